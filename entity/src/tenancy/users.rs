@@ -1,0 +1,51 @@
+//! An account: one person, in any number of tenants.
+
+use crate::prelude::*;
+
+id!(UserId);
+
+/// A row of `users`.
+#[derive(Clone, PartialEq, Eq, DeriveEntityModel)]
+#[sea_orm(schema_name = "lastro", table_name = "users")]
+pub struct Model {
+    /// Its id.
+    #[sea_orm(primary_key)]
+    pub id: UserId,
+    /// What the person is called.
+    pub name: String,
+    /// Their address, as typed.
+    pub email: Option<String>,
+    /// Generated: the address as it is compared.
+    pub folded_email: Option<String>,
+    /// When the row was written.
+    pub created_at: DateTimeUtc,
+}
+
+/// What it points at.
+#[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {}
+
+rule!(
+    EMAIL_KEY = "users_email_key",
+    "an address belongs to one account"
+);
+rule!(
+    OWN_EMAIL = "users_own_email_rule",
+    "only the user or the platform changes an account, never a tenant's administrator"
+);
+
+impl Table for Entity {
+    fn rules(t: &mut Rules<Self>) {
+        t.name(Column::Name);
+        t.generated(Column::FoldedEmail, text::folded(Expr::col(Column::Email)));
+        t.address(Column::FoldedEmail);
+        t.unique(EMAIL_KEY, [Column::FoldedEmail]);
+        // The policy of `memberships` narrows the subquery to the tenant.
+        t.shown_to_tenant("a tenant transaction reads the accounts of its live members, and writes none",
+"EXISTS (SELECT FROM lastro.memberships m WHERE m.user_id = users.id AND m.removed_at IS NULL)");
+        t.in_application(OWN_EMAIL);
+    }
+}
+
+active_model_behavior!();
+redacted_debug!();
