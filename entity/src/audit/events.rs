@@ -53,7 +53,7 @@ rule!(
 );
 rule!(
     SAME_EVENT = "events_repeat_rule",
-    "an event that repeats a key has the same name, payload, actor, correlation and cause"
+    "an event that repeats a key has the same name and payload"
 );
 const BY_TIME: Rule = Rule::new("events_time_idx", "reads the trail in order of time");
 const BY_NAME: Rule = Rule::new("events_name_idx", "reads the events of one name");
