@@ -1,0 +1,4 @@
+//! What an application's tests need: a real database each, and servers of their own.
+
+pub use lastro_migration::local::{Programs, Server, ServerOptions};
+pub use lastro_migration::testing::TestDatabase;
