@@ -41,7 +41,11 @@ fn allowed(scope: Scope, ceiling: Reach) -> Result<impl Iterator<Item = String>>
     if !scope.reaches().contains(&ceiling) {
         return Err(Error::violating(REACH_FITS_SCOPE));
     }
-    Ok(scope.reaches().iter().filter(move |reach| **reach <= ceiling).map(Reach::to_value))
+    Ok(scope
+        .reaches()
+        .iter()
+        .filter(move |reach| **reach <= ceiling)
+        .map(Reach::to_value))
 }
 
 /// Adds the permissions and allowances that the database lacks. Call it at start-up.
@@ -50,7 +54,12 @@ fn allowed(scope: Scope, ceiling: Reach) -> Result<impl Iterator<Item = String>>
 /// undoes nothing.
 #[instrument(skip_all)]
 pub async fn sync_permissions(db: &dyn Db, catalogue: &[Permission<'_>]) -> Result<()> {
-    limits::size("catalogue", catalogue.len(), limits::PERMISSIONS, "permissions")?;
+    limits::size(
+        "catalogue",
+        catalogue.len(),
+        limits::PERMISSIONS,
+        "permissions",
+    )?;
     let (mut codes, mut descriptions) = (Vec::new(), Vec::new());
     let (mut allowed_codes, mut scopes, mut reaches) = (Vec::new(), Vec::new(), Vec::new());
     for permission in catalogue {
@@ -78,7 +87,12 @@ pub async fn sync_permissions(db: &dyn Db, catalogue: &[Permission<'_>]) -> Resu
          FROM unnest($3::text[], $4::text[], $5::text[]) AS listed (code, scope, reach) JOIN known USING (code)
          ORDER BY id, scope, reach
          ON CONFLICT (permission_id, scope, reach) DO NOTHING";
-    db::write(db, sql!(sync, codes, descriptions, allowed_codes, scopes, reaches)).await.map(drop)
+    db::write(
+        db,
+        sql!(sync, codes, descriptions, allowed_codes, scopes, reaches),
+    )
+    .await
+    .map(drop)
 }
 
 /// Lowers a permission's ceiling in `scope`; with none, it can no longer be granted there.
@@ -86,16 +100,30 @@ pub async fn sync_permissions(db: &dyn Db, catalogue: &[Permission<'_>]) -> Resu
 /// While grants stand above it, this fails with [`Error::CeilingInUse`], which names them. Lower
 /// the ceiling in the application's catalogue first, or the next sync raises it again.
 #[instrument(skip_all)]
-pub async fn lower_ceiling(db: &dyn Db, permission: &str, scope: Scope, ceiling: Option<Reach>) -> Result<()> {
+pub async fn lower_ceiling(
+    db: &dyn Db,
+    permission: &str,
+    scope: Scope,
+    ceiling: Option<Reach>,
+) -> Result<()> {
     let permission = limits::text("permission", permission)?;
-    let kept: Vec<String> = ceiling.map(|ceiling| allowed(scope, ceiling)).transpose()?.into_iter().flatten().collect();
+    let kept: Vec<String> = ceiling
+        .map(|ceiling| allowed(scope, ceiling))
+        .transpose()?
+        .into_iter()
+        .flatten()
+        .collect();
     let unit = Unit::begin(db).await?;
-    let find = sql!("SELECT id FROM lastro.permissions WHERE code = $1 FOR NO KEY UPDATE", permission);
+    let find = sql!(
+        "SELECT id FROM lastro.permissions WHERE code = $1 FOR NO KEY UPDATE",
+        permission
+    );
     let id: PermissionId = unit.read(find).await?.value("permission")?;
     let above = |text: &str| sql!(text, id, scope, kept.clone());
     // The foreign key decides. The lock is there so that the list of what stands in the way is whole.
     let allowances = "FROM lastro.permission_allowances WHERE permission_id = $1 AND scope = $2 AND reach <> ALL ($3)";
-    unit.read(above(&format!("SELECT {allowances} FOR UPDATE"))).await?;
+    unit.read(above(&format!("SELECT {allowances} FOR UPDATE")))
+        .await?;
     let standing = above(
         "SELECT tenant_id, access_profile_id, reach FROM lastro.access_profile_permissions
          WHERE permission_id = $1 AND profile_scope = $2 AND reach <> ALL ($3)
@@ -106,17 +134,29 @@ pub async fn lower_ceiling(db: &dyn Db, permission: &str, scope: Scope, ceiling:
     );
     let standing: Vec<(Option<TenantId>, i64, Reach)> = unit.read(standing).await?.values()?;
     if standing.is_empty() {
-        return unit.write(above(&format!("DELETE {allowances}"))).await.map(drop);
+        return unit
+            .write(above(&format!("DELETE {allowances}")))
+            .await
+            .map(drop);
     }
     let name = |(tenant, profile, reach)| match tenant {
-        Some(tenant) => StandingGrant::Tenant { tenant, profile: AccessProfileId(profile), reach },
+        Some(tenant) => StandingGrant::Tenant {
+            tenant,
+            profile: AccessProfileId(profile),
+            reach,
+        },
         None => StandingGrant::Platform(PlatformProfileId(profile)),
     };
-    Err(Error::CeilingInUse(standing.into_iter().map(name).collect()))
+    Err(Error::CeilingInUse(
+        standing.into_iter().map(name).collect(),
+    ))
 }
 
 /// The permissions that the database knows.
 #[instrument(skip_all)]
-pub async fn permissions(db: &dyn Db, page: Page<PermissionId>) -> Result<Paged<permissions::Model, PermissionId>> {
+pub async fn permissions(
+    db: &dyn Db,
+    page: Page<PermissionId>,
+) -> Result<Paged<permissions::Model, PermissionId>> {
     db::rows::list::<permissions::Entity, _>(db, "true", Vec::new(), page, |row| row.id).await
 }

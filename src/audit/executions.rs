@@ -41,7 +41,16 @@ impl<'a> NewTask<'a> {
     /// A run with an empty input and an hour to end.
     pub fn new(key: Uuid, name: &'a str) -> Self {
         let deadline = Duration::from_secs(60 * 60);
-        Self { key, name, input: json!({}), event: None, credential_version: None, actor: None, correlation: None, deadline }
+        Self {
+            key,
+            name,
+            input: json!({}),
+            event: None,
+            credential_version: None,
+            actor: None,
+            correlation: None,
+            deadline,
+        }
     }
 
     /// The statement that starts the task's next attempt, after abandoning an overdue one.
@@ -69,14 +78,24 @@ impl<'a> NewTask<'a> {
     }
 }
 
-pub(super) async fn start(pool: &DatabaseConnection, statement: Statement) -> Result<task_executions::Model> {
+pub(super) async fn start(
+    pool: &DatabaseConnection,
+    statement: Statement,
+) -> Result<task_executions::Model> {
     // Whichever of the two keys the insert met, another attempt got there first.
     let started = crate::retry(|| db::write(pool, statement.clone())).await?;
-    started.optional()?.ok_or_else(|| Error::violating(ONE_RUNNING_KEY))
+    started
+        .optional()?
+        .ok_or_else(|| Error::violating(ONE_RUNNING_KEY))
 }
 
 /// Ends a run. Repeating that is harmless, so it can follow a reply that was lost.
-pub(super) async fn finish(pool: &DatabaseConnection, tenant: TenantId, run: TaskExecutionId, outcome: &Outcome) -> Result<()> {
+pub(super) async fn finish(
+    pool: &DatabaseConnection,
+    tenant: TenantId,
+    run: TaskExecutionId,
+    outcome: &Outcome,
+) -> Result<()> {
     let (status, result, reason) = outcome.columns();
     let finish = format!(
         "WITH ended AS (
@@ -87,7 +106,9 @@ pub(super) async fn finish(pool: &DatabaseConnection, tenant: TenantId, run: Tas
          UNION ALL
          SELECT id FROM lastro.task_executions WHERE tenant_id = $1 AND id = $2 AND status = $3"
     );
-    db::write(pool, sql!(finish, tenant, run, status, result, reason)).await?.found("running execution")
+    db::write(pool, sql!(finish, tenant, run, status, result, reason))
+        .await?
+        .found("running execution")
 }
 
 /// Marks every run that is past its deadline `abandoned`, and says how many there were.
@@ -104,7 +125,10 @@ pub async fn abandon_overdue(db: &dyn Db) -> Result<u64> {
          SELECT count(*) FROM overdue",
         abandon()
     );
-    db::write(db, sql!(sweep)).await?.value("count").map(i64::unsigned_abs)
+    db::write(db, sql!(sweep))
+        .await?
+        .value("count")
+        .map(i64::unsigned_abs)
 }
 
 fn abandon() -> String {

@@ -21,7 +21,12 @@ pub async fn create_bank(db: &dyn Db, code: &str, name: &str) -> Result<banks::M
 #[instrument(skip_all)]
 pub async fn bank_by_code(db: &dyn Db, code: &str) -> Result<Option<banks::Model>> {
     let code = limits::typed_code("code", code)?;
-    db::read(db, sql!(banks::Entity => "SELECT r.* FROM lastro.banks r WHERE code = $1", code)).await?.optional()
+    db::read(
+        db,
+        sql!(banks::Entity => "SELECT r.* FROM lastro.banks r WHERE code = $1", code),
+    )
+    .await?
+    .optional()
 }
 
 /// The catalogue of banks.
@@ -32,7 +37,12 @@ pub async fn banks(db: &dyn Db, page: Page<BankId>) -> Result<Paged<banks::Model
 
 /// Records a tenant's login at a bank. The user name keeps its case, which is the bank's to judge.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn create_bank_user(db: &dyn Db, tenant: TenantId, bank: BankId, username: &str) -> Result<bank_users::Model> {
+pub async fn create_bank_user(
+    db: &dyn Db,
+    tenant: TenantId,
+    bank: BankId,
+    username: &str,
+) -> Result<bank_users::Model> {
     let statement = sql!(bank_users::Entity =>
         "INSERT INTO lastro.bank_users AS r (tenant_id, bank_id, username) VALUES ($1, $2, $3) RETURNING r.*",
         tenant, bank, limits::text("username", username)?,
@@ -42,13 +52,22 @@ pub async fn create_bank_user(db: &dyn Db, tenant: TenantId, bank: BankId, usern
 
 /// Reads a bank login.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn bank_user(db: &dyn Db, tenant: TenantId, login: BankUserId) -> Result<bank_users::Model> {
+pub async fn bank_user(
+    db: &dyn Db,
+    tenant: TenantId,
+    login: BankUserId,
+) -> Result<bank_users::Model> {
     db::rows::get::<bank_users::Entity>(db, tenant, login, "bank user").await
 }
 
 /// Finds the login that a bank's report names.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn find_bank_user(db: &dyn Db, tenant: TenantId, bank: BankId, username: &str) -> Result<Option<bank_users::Model>> {
+pub async fn find_bank_user(
+    db: &dyn Db,
+    tenant: TenantId,
+    bank: BankId,
+    username: &str,
+) -> Result<Option<bank_users::Model>> {
     let statement = sql!(bank_users::Entity =>
         "SELECT r.* FROM lastro.bank_users r WHERE tenant_id = $1 AND bank_id = $2 AND username = $3",
         tenant, bank, limits::text("username", username)?,
@@ -58,6 +77,17 @@ pub async fn find_bank_user(db: &dyn Db, tenant: TenantId, bank: BankId, usernam
 
 /// A tenant's logins at every bank.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn bank_users(db: &dyn Db, tenant: TenantId, page: Page<BankUserId>) -> Result<Paged<bank_users::Model, BankUserId>> {
-    db::rows::list::<bank_users::Entity, _>(db, "tenant_id = $1", vec![tenant.into()], page, |row| row.id).await
+pub async fn bank_users(
+    db: &dyn Db,
+    tenant: TenantId,
+    page: Page<BankUserId>,
+) -> Result<Paged<bank_users::Model, BankUserId>> {
+    db::rows::list::<bank_users::Entity, _>(
+        db,
+        "tenant_id = $1",
+        vec![tenant.into()],
+        page,
+        |row| row.id,
+    )
+    .await
 }

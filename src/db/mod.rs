@@ -13,7 +13,10 @@ mod unit;
 
 use std::sync::Arc;
 
-use sea_orm::{ConnectionTrait, DatabaseConnection, DatabaseExecutor, DatabaseTransaction, QueryResult, Statement};
+use sea_orm::{
+    ConnectionTrait, DatabaseConnection, DatabaseExecutor, DatabaseTransaction, QueryResult,
+    Statement,
+};
 
 pub use connect::{connect, connect_options};
 pub use retry::{Retryable, retry};

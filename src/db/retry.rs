@@ -56,7 +56,9 @@ where
 {
     for attempt in 1..ATTEMPTS {
         match transaction().await {
-            Err(error) if error.should_retry() => tracing::debug!(attempt, "running the transaction again"),
+            Err(error) if error.should_retry() => {
+                tracing::debug!(attempt, "running the transaction again")
+            }
             outcome => return outcome,
         }
         let longest = (1_000 << attempt).min(1_000_000);

@@ -36,7 +36,8 @@ impl<'a> Unit<'a> {
             Self::Own(transaction) => Handle::Transaction(transaction),
             Self::Joined { handle, .. } => *handle,
         };
-        self.undo_on_error(handle.query(statement).await.map(Rows)).await
+        self.undo_on_error(handle.query(statement).await.map(Rows))
+            .await
     }
 
     /// Runs the write, and ends the unit.
@@ -48,21 +49,29 @@ impl<'a> Unit<'a> {
     /// refused, and not the caller's commit.
     pub async fn write_checking(self, rule: Rule, statement: Statement) -> Result<Rows> {
         let set = format!("SET CONSTRAINTS lastro.{}", rule.name());
-        self.end(statement, &format!("{set} IMMEDIATE; {set} DEFERRED; {RELEASE}")).await
+        self.end(
+            statement,
+            &format!("{set} IMMEDIATE; {set} DEFERRED; {RELEASE}"),
+        )
+        .await
     }
 
     async fn end(self, statement: Statement, release: &str) -> Result<Rows> {
         let rows = self.read(statement).await?;
         match self {
             Self::Own(transaction) => transaction.commit().await?,
-            Self::Joined { handle, .. } => self.undo_on_error(handle.command(release).await).await?,
+            Self::Joined { handle, .. } => {
+                self.undo_on_error(handle.command(release).await).await?
+            }
         }
         Ok(rows)
     }
 
     async fn undo_on_error<T>(&self, outcome: Result<T>) -> Result<T> {
         if let (Err(_), Self::Joined { handle, .. }) = (&outcome, self) {
-            handle.command(&format!("ROLLBACK TO SAVEPOINT lastro; {RELEASE}")).await?;
+            handle
+                .command(&format!("ROLLBACK TO SAVEPOINT lastro; {RELEASE}"))
+                .await?;
         }
         outcome
     }

@@ -55,7 +55,12 @@ pub async fn create_account(db: &dyn Db, name: &str, email: Option<&str>) -> Res
 
 /// Changes an account's name or address.
 #[instrument(skip_all)]
-pub async fn change_account(db: &dyn Db, editor: Editor, user: UserId, change: AccountChange<'_>) -> Result<users::Model> {
+pub async fn change_account(
+    db: &dyn Db,
+    editor: Editor,
+    user: UserId,
+    change: AccountChange<'_>,
+) -> Result<users::Model> {
     editor.may_edit(user)?;
     let statement = sql!(users::Entity =>
         "UPDATE lastro.users r SET name = coalesce($2, name), email = CASE WHEN $3 THEN $4 ELSE email END
@@ -76,8 +81,17 @@ pub async fn change_account(db: &dyn Db, editor: Editor, user: UserId, change: A
 pub async fn delete_account(db: &dyn Db, editor: Editor, user: UserId) -> Result<()> {
     editor.may_edit(user)?;
     let unit = Unit::begin(db).await?;
-    unit.read(sql!("SELECT FROM lastro.users WHERE id = $1 FOR UPDATE", user)).await?.found("account")?;
-    unit.read(sql!("SELECT FROM lastro.memberships WHERE user_id = $1 ORDER BY id FOR UPDATE", user)).await?;
+    unit.read(sql!(
+        "SELECT FROM lastro.users WHERE id = $1 FOR UPDATE",
+        user
+    ))
+    .await?
+    .found("account")?;
+    unit.read(sql!(
+        "SELECT FROM lastro.memberships WHERE user_id = $1 ORDER BY id FOR UPDATE",
+        user
+    ))
+    .await?;
     // The owner rule would take these turns in no order, and two deletions could deadlock.
     let turns = "SELECT FROM (
              SELECT tenant_id FROM lastro.memberships
@@ -96,19 +110,29 @@ pub async fn delete_account(db: &dyn Db, editor: Editor, user: UserId) -> Result
          platform AS (DELETE FROM lastro.platform_grants WHERE user_id = $1)
          DELETE FROM lastro.users WHERE id = $1 RETURNING id"
     );
-    unit.write_checking(HAS_OWNER, sql!(delete, user)).await?.found("account")
+    unit.write_checking(HAS_OWNER, sql!(delete, user))
+        .await?
+        .found("account")
 }
 
 /// Reads an account.
 #[instrument(skip_all)]
 pub async fn account(db: &dyn Db, user: UserId) -> Result<users::Model> {
-    db::read(db, sql!(users::Entity => "SELECT r.* FROM lastro.users r WHERE id = $1", user)).await?.one("account")
+    db::read(
+        db,
+        sql!(users::Entity => "SELECT r.* FROM lastro.users r WHERE id = $1", user),
+    )
+    .await?
+    .one("account")
 }
 
 /// Finds the account that has this address, once both are folded.
 #[instrument(skip_all)]
 pub async fn account_by_email(db: &dyn Db, email: &str) -> Result<Option<users::Model>> {
     let typed = Expr::val(limits::text("email", email)?);
-    let query = users::Entity::find().filter(Expr::col(users::Column::FoldedEmail).eq(folded(typed)));
-    db::read(db, query.build(DbBackend::Postgres)).await?.optional()
+    let query =
+        users::Entity::find().filter(Expr::col(users::Column::FoldedEmail).eq(folded(typed)));
+    db::read(db, query.build(DbBackend::Postgres))
+        .await?
+        .optional()
 }
