@@ -10,6 +10,7 @@ pub mod access;
 pub mod audit;
 pub mod banking;
 pub mod declare;
+pub mod mail;
 pub mod prelude;
 pub mod tenancy;
 
@@ -24,6 +25,7 @@ pub fn schema() -> &'static declare::Schema {
             access::domain(),
             banking::domain(),
             audit::domain(),
+            mail::domain(),
         ];
         declare::Schema::new(domains).expect("the backbone's declarations are right")
     });
