@@ -11,13 +11,20 @@
 
 // `sea-orm-cli migrate generate` overwrites any vector literal in this file, so it holds no code.
 
+pub mod catalog;
+pub mod census;
 #[cfg(feature = "cli")]
 pub mod cli;
+pub mod docs;
+#[cfg(feature = "cli")]
+pub mod generate;
+pub mod lint;
 #[cfg(feature = "local")]
 pub mod local;
 pub mod roles;
 #[cfg(feature = "local")]
 pub mod testing;
+pub mod verify;
 
 mod connection;
 mod digest;

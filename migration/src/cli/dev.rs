@@ -7,6 +7,7 @@ use sea_orm::ConnectionTrait;
 use serde::Serialize;
 
 use super::{Context, Outcome};
+use crate::census::{Census, census};
 use crate::connection::quoted;
 use crate::local::DevServer;
 use crate::{Changes, Result, connect, roles};
@@ -53,9 +54,11 @@ async fn start(server: &DevServer, context: &Context) -> Result<Started> {
         .execute_unprepared(&format!("ALTER ROLE {} LOGIN", quoted(&service)))
         .await;
     turn.end(allowed.map_err(Into::into)).await?;
+    let census = census(&db, context.history()).await?;
     db.close().await?;
     Ok(Started {
         changes,
+        census,
         service_url: server.url(&service),
         url,
     })
@@ -65,13 +68,14 @@ async fn start(server: &DevServer, context: &Context) -> Result<Started> {
 struct Started {
     #[serde(flatten)]
     changes: Changes,
+    census: Census,
     url: String,
     service_url: String,
 }
 
 impl Display for Started {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", self.changes)?;
+        writeln!(f, "{}\n{}", self.changes, self.census)?;
         writeln!(f, "As the owner, to migrate:\nDATABASE_URL={}", self.url)?;
         writeln!(
             f,

@@ -7,8 +7,10 @@
 //! }
 //! ```
 
+mod checks;
 mod context;
 mod dev;
+mod generate;
 mod program;
 mod roles;
 
@@ -18,6 +20,7 @@ use clap::Subcommand;
 
 pub use self::context::{Context, Outcome};
 pub use self::program::{Commands, Failure, main_with};
+use crate::census::census;
 use crate::{Consent, History};
 
 /// The whole program of a migration crate.
@@ -52,6 +55,14 @@ enum Command {
     Fresh,
     /// Create or repair the roles and their grants
     Roles(roles::Arguments),
+    /// Check that the database still enforces everything in the snapshot
+    Verify(checks::Verify),
+    /// Check any schema against the conventions
+    Lint(checks::Lint),
+    /// Count each kind of guarantee
+    Census,
+    /// Write the guarantees as Markdown
+    Docs(checks::Docs),
 }
 
 impl Commands for Command {
@@ -72,6 +83,13 @@ impl Commands for Command {
                 context.report(&status)?;
                 return Ok(Outcome::findings_if(status.has_conflict()));
             }
+            Self::Census => {
+                context.report(&census(context.database().await?, history).await?)?;
+                return Ok(Outcome::Fine);
+            }
+            Self::Verify(arguments) => return Ok(arguments.run(context).await?),
+            Self::Lint(arguments) => return Ok(arguments.run(context).await?),
+            Self::Docs(arguments) => return Ok(arguments.run(context)?),
             Self::Dev(arguments) => return Ok(arguments.run(context).await?),
             Self::Roles(arguments) => return Ok(arguments.run(context).await?),
         };
@@ -82,10 +100,14 @@ impl Commands for Command {
 
 /// The commands that write to a migration crate's sources, which only its own program has.
 #[derive(Debug, Subcommand)]
-enum SourceCommand {}
+enum SourceCommand {
+    /// Write the next step, and the snapshot, from the entities
+    Generate(generate::Arguments),
+}
 
 impl Commands for SourceCommand {
-    async fn run(self, _context: &Context) -> Result<Outcome, Failure> {
-        match self {}
+    async fn run(self, context: &Context) -> Result<Outcome, Failure> {
+        let Self::Generate(arguments) = self;
+        Ok(arguments.run(context).await?)
     }
 }

@@ -12,7 +12,7 @@ pub(super) const SNAPSHOT: &str = "snapshot.txt";
 
 /// Undoes what an editor or a checkout may do to a file, so that its checksum and the bodies of
 /// its functions are the same everywhere.
-pub(super) fn clean(text: &str) -> String {
+pub(crate) fn clean(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }
 
@@ -42,7 +42,8 @@ pub(super) fn read(folder: &Path, sql: &Path) -> Result<Vec<(String, String)>> {
     Ok(files)
 }
 
-fn list(folder: &Path) -> Result<Vec<std::path::PathBuf>> {
+/// What a folder holds. One that is not there holds nothing.
+pub(crate) fn list(folder: &Path) -> Result<Vec<std::path::PathBuf>> {
     if !folder.exists() {
         return Ok(Vec::new());
     }

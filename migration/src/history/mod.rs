@@ -11,6 +11,7 @@ use std::sync::{Arc, LazyLock};
 use include_dir::{Dir, include_dir};
 use lastro_entity::declare::Schema;
 
+pub(crate) use files::{clean, list};
 pub use step::{SIDECAR_FILES, Script, Step};
 
 use crate::{Error, Result};

@@ -45,7 +45,7 @@ impl Script {
         statements::split(&self.sql)
     }
 
-    fn new(path: &str, sql: &str) -> Result<Self, String> {
+    pub(crate) fn new(path: &str, sql: &str) -> Result<Self, String> {
         if sql.contains([char::REPLACEMENT_CHARACTER, '\0']) {
             return Err(format!("{path} is not UTF-8; save it again as UTF-8"));
         }

@@ -13,4 +13,6 @@ mod survey;
 pub use consent::Consent;
 pub(crate) use ledger::Ledger;
 pub(crate) use lock::Turn;
+#[cfg(feature = "cli")]
+pub(crate) use script::run as run_script;
 pub use status::{Change, Changes, State, Status, StepStatus};

@@ -8,7 +8,7 @@ use crate::error::server_answer;
 use crate::{Error, Fault, Result, Script};
 
 /// Sends the whole file at once.
-pub(super) async fn run(db: &impl ConnectionTrait, script: &Script) -> Result<()> {
+pub(crate) async fn run(db: &impl ConnectionTrait, script: &Script) -> Result<()> {
     let outcome = db.execute_unprepared(script.sql()).await;
     outcome
         .map(drop)
