@@ -1,3 +1,5 @@
+-- Drafted by `generate` from the entities, down to the closing line.
+
 -- `membership_id` refers to a row of `memberships` with the same `tenant_id`
 ALTER TABLE "lastro"."membership_teams" ADD CONSTRAINT "membership_teams_membership_fkey"
     FOREIGN KEY ("membership_id", "tenant_id") REFERENCES "lastro"."memberships" ("id", "tenant_id");
@@ -29,3 +31,5 @@ ALTER TABLE "lastro"."user_logins" ADD CONSTRAINT "user_logins_membership_fkey"
 -- a live login needs a live membership
 ALTER TABLE "lastro"."user_logins" ADD CONSTRAINT "user_logins_live_member_fkey"
     FOREIGN KEY ("membership_id", "tenant_id", "live") REFERENCES "lastro"."memberships" ("id", "tenant_id", "live");
+
+-- End of what was drafted.

@@ -1,16 +1,3 @@
-CALL lastro.freeze_columns('lastro.guards', 'guards_frozen_tenant_check', '{tenant_id}');
-CALL lastro.make_permanent('lastro.guards', 'guards_permanent_check',
-    '{tenant_id,rule,subject_id}');
-CALL lastro.freeze_columns('lastro.memberships', 'memberships_frozen_tenant_check', '{tenant_id}');
-CALL lastro.freeze_columns('lastro.memberships', 'memberships_frozen_user_check', '{user_id}');
-CALL lastro.set_once('lastro.memberships', 'memberships_once_removed_check', 'removed_at');
-CALL lastro.freeze_columns('lastro.teams', 'teams_frozen_tenant_check', '{tenant_id}');
-CALL lastro.freeze_columns('lastro.membership_teams', 'membership_teams_frozen_tenant_check', '{tenant_id}');
-CALL lastro.freeze_columns('lastro.brokers', 'brokers_frozen_tenant_check', '{tenant_id}');
-CALL lastro.freeze_columns('lastro.membership_brokers', 'membership_brokers_frozen_tenant_check', '{tenant_id}');
-CALL lastro.freeze_columns('lastro.user_logins', 'user_logins_frozen_tenant_check', '{tenant_id}');
-CALL lastro.set_once('lastro.user_logins', 'user_logins_once_retired_check', 'retired_at');
-
 -- An active tenant has a live owner. It is checked at commit, since a tenant is inserted before
 -- its owner can be. It runs as the definer, so that no policy hides a row from it.
 CREATE FUNCTION lastro.check_owner() RETURNS trigger
@@ -42,3 +29,41 @@ CREATE CONSTRAINT TRIGGER tenants_owner_check AFTER INSERT OR UPDATE OF id, stat
 CREATE CONSTRAINT TRIGGER tenants_owner_check AFTER UPDATE OF is_owner, removed_at OR DELETE ON lastro.memberships
     DEFERRABLE INITIALLY DEFERRED FOR EACH ROW WHEN (OLD.is_owner AND OLD.removed_at IS NULL)
     EXECUTE FUNCTION lastro.check_owner();
+
+-- Drafted by `generate` from the entities, down to the closing line.
+
+-- `tenant_id` never changes
+CALL lastro.freeze_columns('lastro.guards', 'guards_frozen_tenant_check', '{tenant_id}');
+
+-- a row is never deleted, and only `turns` may change
+CALL lastro.make_permanent('lastro.guards', 'guards_permanent_check',
+    '{tenant_id,rule,subject_id}');
+
+-- `tenant_id` never changes
+CALL lastro.freeze_columns('lastro.memberships', 'memberships_frozen_tenant_check', '{tenant_id}');
+
+-- `user_id` never changes
+CALL lastro.freeze_columns('lastro.memberships', 'memberships_frozen_user_check', '{user_id}');
+
+-- `removed_at` is set once
+CALL lastro.set_once('lastro.memberships', 'memberships_once_removed_check', 'removed_at');
+
+-- `tenant_id` never changes
+CALL lastro.freeze_columns('lastro.teams', 'teams_frozen_tenant_check', '{tenant_id}');
+
+-- `tenant_id` never changes
+CALL lastro.freeze_columns('lastro.membership_teams', 'membership_teams_frozen_tenant_check', '{tenant_id}');
+
+-- `tenant_id` never changes
+CALL lastro.freeze_columns('lastro.brokers', 'brokers_frozen_tenant_check', '{tenant_id}');
+
+-- `tenant_id` never changes
+CALL lastro.freeze_columns('lastro.membership_brokers', 'membership_brokers_frozen_tenant_check', '{tenant_id}');
+
+-- `tenant_id` never changes
+CALL lastro.freeze_columns('lastro.user_logins', 'user_logins_frozen_tenant_check', '{tenant_id}');
+
+-- `retired_at` is set once
+CALL lastro.set_once('lastro.user_logins', 'user_logins_once_retired_check', 'retired_at');
+
+-- End of what was drafted.

@@ -1,3 +1,5 @@
+-- Drafted by `generate` from the entities, down to the closing line.
+
 -- a membership's profile is a tenant-wide one of the same tenant
 ALTER TABLE "lastro"."memberships" ADD CONSTRAINT "memberships_profile_fkey"
     FOREIGN KEY ("access_profile_id", "tenant_id", "access_profile_scope") REFERENCES "lastro"."access_profiles" ("id", "tenant_id", "scope");
@@ -21,3 +23,5 @@ ALTER TABLE "lastro"."access_profile_permissions" ADD CONSTRAINT "access_profile
 -- a platform profile holds only permissions that are allowed on the platform
 ALTER TABLE "lastro"."platform_profile_permissions" ADD CONSTRAINT "platform_profile_permissions_ceiling_fkey"
     FOREIGN KEY ("permission_id", "scope", "reach") REFERENCES "lastro"."permission_allowances" ("permission_id", "scope", "reach");
+
+-- End of what was drafted.

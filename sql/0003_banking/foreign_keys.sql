@@ -1,3 +1,5 @@
+-- Drafted by `generate` from the entities, down to the closing line.
+
 -- `bank_user_id` refers to a row of `bank_users` with the same `tenant_id`
 ALTER TABLE "lastro"."bank_assignments" ADD CONSTRAINT "bank_assignments_bank_user_fkey"
     FOREIGN KEY ("bank_user_id", "tenant_id") REFERENCES "lastro"."bank_users" ("id", "tenant_id");
@@ -13,3 +15,5 @@ ALTER TABLE "lastro"."credentials" ADD CONSTRAINT "credentials_bank_user_fkey"
 -- `credential_id` refers to a row of `credentials` with the same `tenant_id`
 ALTER TABLE "lastro"."credential_versions" ADD CONSTRAINT "credential_versions_credential_fkey"
     FOREIGN KEY ("credential_id", "tenant_id") REFERENCES "lastro"."credentials" ("id", "tenant_id");
+
+-- End of what was drafted.

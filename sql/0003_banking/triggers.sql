@@ -1,10 +1,3 @@
-CALL lastro.freeze_columns('lastro.bank_users', 'bank_users_frozen_tenant_check', '{tenant_id}');
-CALL lastro.freeze_columns('lastro.bank_assignments', 'bank_assignments_frozen_tenant_check', '{tenant_id}');
-CALL lastro.freeze_columns('lastro.credentials', 'credentials_frozen_tenant_check', '{tenant_id}');
-CALL lastro.set_once('lastro.credentials', 'credentials_once_revoked_check', 'revoked_at');
-CALL lastro.freeze_columns('lastro.credential_versions', 'credential_versions_frozen_tenant_check', '{tenant_id}');
-CALL lastro.freeze_columns('lastro.credential_versions', 'credential_versions_frozen_credential_check', '{credential_id,version}');
-
 -- An unrevoked credential has an active version and a revoked one has none; a unique index already
 -- keeps out a second. It is checked at commit, since a rotation passes through a state with none.
 CREATE FUNCTION lastro.check_active_version() RETURNS trigger
@@ -38,3 +31,25 @@ CREATE CONSTRAINT TRIGGER credentials_active_version_check
 CREATE CONSTRAINT TRIGGER credentials_active_version_check
     AFTER INSERT OR UPDATE OF ends_at OR DELETE ON lastro.credential_versions
     DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION lastro.check_active_version();
+
+-- Drafted by `generate` from the entities, down to the closing line.
+
+-- `tenant_id` never changes
+CALL lastro.freeze_columns('lastro.bank_users', 'bank_users_frozen_tenant_check', '{tenant_id}');
+
+-- `tenant_id` never changes
+CALL lastro.freeze_columns('lastro.bank_assignments', 'bank_assignments_frozen_tenant_check', '{tenant_id}');
+
+-- `tenant_id` never changes
+CALL lastro.freeze_columns('lastro.credentials', 'credentials_frozen_tenant_check', '{tenant_id}');
+
+-- `revoked_at` is set once
+CALL lastro.set_once('lastro.credentials', 'credentials_once_revoked_check', 'revoked_at');
+
+-- `tenant_id` never changes
+CALL lastro.freeze_columns('lastro.credential_versions', 'credential_versions_frozen_tenant_check', '{tenant_id}');
+
+-- `credential_id`, `version` never change
+CALL lastro.freeze_columns('lastro.credential_versions', 'credential_versions_frozen_credential_check', '{credential_id,version}');
+
+-- End of what was drafted.

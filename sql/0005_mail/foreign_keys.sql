@@ -1,3 +1,5 @@
+-- Drafted by `generate` from the entities, down to the closing line.
+
 -- `membership_id` refers to a row of `memberships` with the same `user_id` and `tenant_id`
 ALTER TABLE "lastro"."affiliations" ADD CONSTRAINT "affiliations_membership_fkey"
     FOREIGN KEY ("membership_id", "user_id", "tenant_id") REFERENCES "lastro"."memberships" ("id", "user_id", "tenant_id");
@@ -29,3 +31,5 @@ ALTER TABLE "lastro"."email_delivery_attempts" ADD CONSTRAINT "email_delivery_at
 -- a requester is an affiliation of the same tenant, and is kept once it has asked
 ALTER TABLE "lastro"."email_delivery_attempts" ADD CONSTRAINT "email_delivery_attempts_requester_fkey"
     FOREIGN KEY ("requested_by_affiliation_id", "tenant_id") REFERENCES "lastro"."affiliations" ("id", "tenant_id");
+
+-- End of what was drafted.

@@ -1,16 +1,3 @@
-CALL lastro.freeze_columns('lastro.campuses', 'campuses_frozen_tenant_check', '{tenant_id}');
-CALL lastro.freeze_columns('lastro.affiliations', 'affiliations_frozen_tenant_check', '{tenant_id}');
-CALL lastro.freeze_columns('lastro.affiliations', 'affiliations_frozen_membership_check', '{membership_id,type,campus_id}');
-CALL lastro.freeze_columns('lastro.notifications', 'notifications_frozen_tenant_check', '{tenant_id}');
-CALL lastro.freeze_columns('lastro.notifications', 'notifications_frozen_membership_check', '{membership_id,affiliation_id}');
-CALL lastro.freeze_columns('lastro.email_messages', 'email_messages_frozen_tenant_check', '{tenant_id}');
-CALL lastro.make_permanent('lastro.email_messages', 'email_messages_permanent_check');
-CALL lastro.freeze_columns('lastro.email_delivery_attempts', 'email_delivery_attempts_frozen_tenant_check', '{tenant_id}');
-CALL lastro.make_permanent('lastro.email_delivery_attempts', 'email_delivery_attempts_permanent_check',
-    '{id,tenant_id,email_message_id,delivery_key,purpose,recipient_email,requested_by_affiliation_id,attempt_number,queued_at,scope_context,listed_status,created_at}');
-CALL lastro.freeze_columns('lastro.email_outbox', 'email_outbox_frozen_tenant_check', '{tenant_id}');
-CALL lastro.freeze_columns('lastro.email_outbox', 'email_outbox_frozen_attempt_check', '{attempt_id}');
-
 -- The triggers below run once for a statement, not for each row. Their plans are cached from the
 -- first call, when a table may be empty, so each look-up is written to allow only an index probe.
 -- On an empty table an index on the tenant looks as good as one on the delivery key; asking for
@@ -166,3 +153,41 @@ ALTER TABLE lastro.email_outbox ENABLE ALWAYS TRIGGER email_outbox_keep_check;
 -- Refused even when nothing seems queued: TRUNCATE also removes rows that its snapshot cannot see.
 CALL lastro.always_refuse('lastro.email_outbox', 'email_outbox_keep_check', '_truncate',
     'BEFORE TRUNCATE', 'FOR EACH STATEMENT');
+
+-- Drafted by `generate` from the entities, down to the closing line.
+
+-- `tenant_id` never changes
+CALL lastro.freeze_columns('lastro.campuses', 'campuses_frozen_tenant_check', '{tenant_id}');
+
+-- `tenant_id` never changes
+CALL lastro.freeze_columns('lastro.affiliations', 'affiliations_frozen_tenant_check', '{tenant_id}');
+
+-- `membership_id`, `type`, `campus_id` never change
+CALL lastro.freeze_columns('lastro.affiliations', 'affiliations_frozen_membership_check', '{membership_id,type,campus_id}');
+
+-- `tenant_id` never changes
+CALL lastro.freeze_columns('lastro.notifications', 'notifications_frozen_tenant_check', '{tenant_id}');
+
+-- `membership_id`, `affiliation_id` never change
+CALL lastro.freeze_columns('lastro.notifications', 'notifications_frozen_membership_check', '{membership_id,affiliation_id}');
+
+-- `tenant_id` never changes
+CALL lastro.freeze_columns('lastro.email_messages', 'email_messages_frozen_tenant_check', '{tenant_id}');
+
+-- a row is never changed or deleted
+CALL lastro.make_permanent('lastro.email_messages', 'email_messages_permanent_check');
+
+-- `tenant_id` never changes
+CALL lastro.freeze_columns('lastro.email_delivery_attempts', 'email_delivery_attempts_frozen_tenant_check', '{tenant_id}');
+
+-- a row is never deleted, and only `status`, `provider`, `provider_message_id`, `sent_at`, `failed_at`, `failure_reason`, `updated_at` may change
+CALL lastro.make_permanent('lastro.email_delivery_attempts', 'email_delivery_attempts_permanent_check',
+    '{id,tenant_id,email_message_id,delivery_key,purpose,recipient_email,requested_by_affiliation_id,attempt_number,queued_at,scope_context,listed_status,created_at}');
+
+-- `tenant_id` never changes
+CALL lastro.freeze_columns('lastro.email_outbox', 'email_outbox_frozen_tenant_check', '{tenant_id}');
+
+-- `attempt_id` never changes
+CALL lastro.freeze_columns('lastro.email_outbox', 'email_outbox_frozen_attempt_check', '{attempt_id}');
+
+-- End of what was drafted.
