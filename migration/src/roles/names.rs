@@ -32,7 +32,9 @@ impl Roles {
                 .filter_map(|name| facts.role(name))
                 .all(fits)
         };
-        let is_ours = |role: &Role| role.connects_here || !role.connects_elsewhere;
+        // Adopting a role takes its powers away, so one that has any is left to whoever made it.
+        let is_plain = |role: &Role| role.name != facts.owner && role.powers.is_empty();
+        let is_ours = |role: &Role| role.connects_here || !role.connects_elsewhere && is_plain(role);
         if let Some(recorded) = ledger.roles.as_ref().filter(|roles| all(roles, &is_ours)) {
             return recorded.clone();
         }
@@ -43,8 +45,7 @@ impl Roles {
                     .strip_suffix("_tenant")
                     .is_some_and(|stem| role.name == format!("{stem}_service"))
             });
-            role.name != facts.owner
-                && role.powers.is_empty()
+            is_plain(role)
                 && (made_for_this || !role.logs_in)
                 && (role.connects_here || !role.connects_elsewhere && !role.used_elsewhere)
         };

@@ -10,7 +10,7 @@ CREATE TABLE lastro.migrations (
 );
 
 CREATE TABLE lastro.roles (
-    service text NOT NULL,
+    service text PRIMARY KEY,
     tenant text NOT NULL
 );
 

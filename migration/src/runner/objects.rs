@@ -33,41 +33,51 @@ impl Object {
 }
 
 /// The objects of a database at one moment, oldest first.
-pub(super) struct Inventory(Vec<Object>);
+pub(super) struct Inventory(Vec<Entry>);
+
+#[derive(Deserialize)]
+struct Entry {
+    #[serde(flatten)]
+    object: Object,
+    id: u32,
+    /// The transaction that last wrote its row of the catalogue.
+    writer: u32,
+}
+
+/// Which of the transactions in `$1`, whose rows this session can see, are its own: no other's are
+/// seen before they commit. The sum gives each 32-bit id the epoch nearest to ours.
+const OWN_TRANSACTIONS: &str = "
+    SELECT coalesce(json_agg(writer), '[]')
+    FROM jsonb_array_elements($1) writer,
+         CAST(pg_current_xact_id()::text AS bigint) ours,
+         CAST(ours + ((writer::bigint - ours) << 32 >> 32) AS text) widened
+    WHERE pg_xact_status(widened::xid8) = 'in progress'";
 
 impl Inventory {
     pub(super) async fn take(db: &impl ConnectionTrait) -> Result<Self> {
         ask(db, include_str!("objects.sql"), []).await.map(Self)
     }
 
-    /// What has appeared since, by this session's doing where that can be told.
-    pub(super) async fn additions(
-        self,
-        db: &impl ConnectionTrait,
-        in_transaction: bool,
-    ) -> Result<Vec<Object>> {
-        let before: HashSet<Object> = self.0.into_iter().collect();
+    /// What has been made or renamed since. If that was all in this transaction, what other
+    /// sessions made meanwhile can be told apart, and is left out.
+    pub(super) async fn additions(self, db: &impl ConnectionTrait, in_transaction: bool) -> Result<Vec<Object>> {
+        let (names, ids): (HashSet<Object>, HashSet<u32>) = self.0.into_iter().map(|it| (it.object, it.id)).unzip();
         let mut added = Self::take(db).await?.0;
-        added.retain(|object| !before.contains(object));
+        added.retain(|entry| !names.contains(&entry.object));
         if in_transaction {
-            // Whoever makes or renames a table holds this lock on it until the commit.
-            const OURS: &str = "
-                SELECT coalesce(json_agg((pg_identify_object('pg_class'::regclass, relation, 0)).identity), '[]')
-                FROM pg_locks
-                WHERE pid = pg_backend_pid() AND locktype = 'relation' AND mode = 'AccessExclusiveLock'";
-            let ours: HashSet<Option<String>> = ask(db, OURS, []).await?;
-            added.retain(|object| !object.is_table() || ours.contains(&Some(object.name.clone())));
+            let new = added.iter().filter(|entry| !ids.contains(&entry.id));
+            let writers: HashSet<u32> = new.map(|entry| entry.writer).collect();
+            let ours: HashSet<u32> = ask(db, OWN_TRANSACTIONS, [serde_json::json!(writers).into()]).await?;
+            added.retain(|entry| ids.contains(&entry.id) || ours.contains(&entry.writer));
         }
-        Ok(added)
+        Ok(added.into_iter().map(|entry| entry.object).collect())
     }
 
     /// Those of `objects` that exist.
     pub(super) fn among<'a>(&self, objects: impl IntoIterator<Item = &'a Object>) -> Vec<&Object> {
         let wanted: HashSet<&Object> = objects.into_iter().collect();
-        self.0
-            .iter()
-            .filter(|object| wanted.contains(object))
-            .collect()
+        let existing = self.0.iter().map(|entry| &entry.object);
+        existing.filter(|object| wanted.contains(object)).collect()
     }
 }
 
