@@ -42,6 +42,7 @@ mod error;
 pub mod limits;
 mod page;
 mod period;
+mod startup;
 pub mod tenancy;
 #[cfg(feature = "testing")]
 pub mod testing;
@@ -55,5 +56,6 @@ pub use lastro_entity::declare::{Rule, RuleKind};
 pub use lastro_migration as migration;
 pub use page::{MAX_PAGE_SIZE, Page, Paged};
 pub use period::At;
+pub use startup::check_migrated;
 pub use tenancy::TenantId;
 pub use {chrono, sea_orm, serde_json, uuid};

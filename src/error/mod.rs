@@ -74,6 +74,20 @@ pub enum Error {
     )]
     Retry,
 
+    /// The database lacks a step that this version of Lastro needs.
+    #[error("the database lacks Lastro's step {step}: run `lastro up` as its owner")]
+    NotMigrated {
+        /// The last step needed.
+        step: &'static str,
+    },
+
+    /// The login is not in the database's service role, or that role has lost its grants.
+    #[error(
+        "this login may not use Lastro's tables: run `lastro roles` as the owner, and make the \
+         login a member of the service role that it names"
+    )]
+    NoRole,
+
     /// A stored value is not what its entity says.
     #[error("a stored value does not fit its Rust type: run `lastro verify --data`")]
     Corrupt(Fault),

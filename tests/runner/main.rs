@@ -9,6 +9,7 @@ mod preflight;
 mod reverting;
 mod roles;
 mod servers;
+mod startup;
 mod stock;
 mod test_databases;
 mod up;

@@ -34,7 +34,8 @@ impl Roles {
         };
         // Adopting a role takes its powers away, so one that has any is left to whoever made it.
         let is_plain = |role: &Role| role.name != facts.owner && role.powers.is_empty();
-        let is_ours = |role: &Role| role.connects_here || !role.connects_elsewhere && is_plain(role);
+        let is_ours =
+            |role: &Role| role.connects_here || !role.connects_elsewhere && is_plain(role);
         if let Some(recorded) = ledger.roles.as_ref().filter(|roles| all(roles, &is_ours)) {
             return recorded.clone();
         }

@@ -60,14 +60,20 @@ impl Inventory {
 
     /// What has been made or renamed since. If that was all in this transaction, what other
     /// sessions made meanwhile can be told apart, and is left out.
-    pub(super) async fn additions(self, db: &impl ConnectionTrait, in_transaction: bool) -> Result<Vec<Object>> {
-        let (names, ids): (HashSet<Object>, HashSet<u32>) = self.0.into_iter().map(|it| (it.object, it.id)).unzip();
+    pub(super) async fn additions(
+        self,
+        db: &impl ConnectionTrait,
+        in_transaction: bool,
+    ) -> Result<Vec<Object>> {
+        let (names, ids): (HashSet<Object>, HashSet<u32>) =
+            self.0.into_iter().map(|it| (it.object, it.id)).unzip();
         let mut added = Self::take(db).await?.0;
         added.retain(|entry| !names.contains(&entry.object));
         if in_transaction {
             let new = added.iter().filter(|entry| !ids.contains(&entry.id));
             let writers: HashSet<u32> = new.map(|entry| entry.writer).collect();
-            let ours: HashSet<u32> = ask(db, OWN_TRANSACTIONS, [serde_json::json!(writers).into()]).await?;
+            let ours: HashSet<u32> =
+                ask(db, OWN_TRANSACTIONS, [serde_json::json!(writers).into()]).await?;
             added.retain(|entry| ids.contains(&entry.id) || ours.contains(&entry.writer));
         }
         Ok(added.into_iter().map(|entry| entry.object).collect())

@@ -73,7 +73,7 @@ impl Survey {
     /// Refuses unless this login can apply and revert steps.
     pub(super) fn check_may_migrate(&self) -> Result<()> {
         let (database, login) = (quoted(&self.database), quoted(&self.login));
-        let creates = !self.is_installed() && !(self.has_schema && self.has_extension);
+        let creates = !(self.is_installed() || self.has_schema && self.has_extension);
         Err(Error::Unsupported(if self.read_only {
             format!("database {database} is read-only here; connect to the primary, for writing")
         } else if let Some(LedgerAccess {
