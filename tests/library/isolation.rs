@@ -53,7 +53,7 @@ async fn fill(
     .await?;
     audit::record_event(db, tenant, NewEvent::new(Uuid::new_v4(), "filled")).await?;
     let task = NewTask::new(Uuid::new_v4(), "fill");
-    audit::run_task(db, tenant, task, |_| async { lastro::Result::Ok(()) })
+    audit::run_task(db, tenant, task, |_| async { Ok::<_, Error>(()) })
         .await
         .unwrap();
     db.execute_unprepared(&format!(

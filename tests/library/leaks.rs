@@ -186,7 +186,7 @@ async fn no_value_of_a_refused_write_shows_in_an_error_a_row_or_a_log_line() {
         input: json!(MARKER),
         ..NewTask::new(Uuid::new_v4(), &bad)
     };
-    let not_started = audit::run_task(db, tenant, task, |_| async { lastro::Result::Ok(()) })
+    let not_started = audit::run_task(db, tenant, task, |_| async { Ok::<_, Error>(()) })
         .await
         .unwrap_err();
     shown.push(format!("{not_started} {not_started:?}"));
