@@ -40,6 +40,7 @@ pub mod banking;
 mod db;
 mod error;
 pub mod limits;
+pub mod mail;
 mod page;
 mod period;
 mod startup;

@@ -7,6 +7,8 @@ use lastro_migration::cli::{self, Commands, Context, Failure, Outcome};
 
 #[derive(clap::Subcommand)]
 enum LibraryCommand {
+    #[command(subcommand)]
+    Mail(lastro::mail::cli::Command),
     /// Says where `generate` is, since this program has no entities of the caller's
     #[command(hide = true)]
     Generate {
@@ -16,8 +18,9 @@ enum LibraryCommand {
 }
 
 impl Commands for LibraryCommand {
-    async fn run(self, _context: &Context) -> Result<Outcome, Failure> {
+    async fn run(self, context: &Context) -> Result<Outcome, Failure> {
         match self {
+            Self::Mail(command) => command.run(context).await,
             Self::Generate { arguments } => Err(format!(
                 "`generate` reads your entities, so it is in your migration crate; run: cargo run \
                  --manifest-path migration/Cargo.toml -- generate {}",
