@@ -1,0 +1,7 @@
+//! The rules that the database keeps, whichever client writes to it.
+
+mod case;
+mod routine;
+mod rules;
+mod script;
+mod world;
