@@ -7,7 +7,7 @@ DECLARE
         ORDER BY length(relname) DESC LIMIT 1);
     other text;
 BEGIN
-    FOR other IN SELECT conname FROM pg_constraint WHERE conrelid = target AND contype <> 'n' AND conname <> rule LOOP
+    FOR other IN SELECT conname FROM pg_constraint WHERE conrelid = target AND contype NOT IN ('n', 't') AND conname <> rule LOOP
         EXECUTE format('ALTER TABLE %s DROP CONSTRAINT IF EXISTS %I CASCADE', target, other);
     END LOOP;
     FOR other IN SELECT indexrelid::regclass FROM pg_index WHERE indrelid = target AND indexrelid::regclass::text <> rule LOOP
