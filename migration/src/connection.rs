@@ -15,9 +15,14 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 /// Opens a small pool that logs no statements. An error never repeats the URL's password.
 pub async fn connect(url: &str) -> Result<DatabaseConnection> {
+    connect_at_most(url, 10).await
+}
+
+pub(crate) async fn connect_at_most(url: &str, connections: u32) -> Result<DatabaseConnection> {
     let options = options(url)?;
     let place = format!("{}:{}", options.get_host(), options.get_port());
     let pool = PgPoolOptions::new()
+        .max_connections(connections)
         .test_before_acquire(false)
         .acquire_timeout(PATIENCE);
     match pool.connect_with(options).await {

@@ -121,7 +121,11 @@ async fn each_kind_of_damage_is_seen_by_the_service_role_and_repaired_by_its_own
         ),
         (format!("ALTER ROLE {tenant} BYPASSRLS"), "role"),
         (format!("GRANT pg_read_all_data TO {tenant}"), "role"),
-        (format!("GRANT lastro_owner TO {service}"), "role"),
+        // From 16 on, whoever makes a role is a member of it, and membership cannot be mutual.
+        (
+            format!("REVOKE {service} FROM lastro_owner; GRANT lastro_owner TO {service}"),
+            "role",
+        ),
         ("DELETE FROM lastro.roles".into(), "lastro.roles"),
     ] {
         run(db.superuser(), &damage).await;

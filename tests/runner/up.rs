@@ -217,3 +217,13 @@ async fn a_step_outside_a_transaction_is_refused_inside_the_callers() {
         "give the migrator a pool",
     );
 }
+
+#[tokio::test]
+async fn the_steps_before_one_that_fails_stay_applied_and_open_to_the_service() {
+    let db = TestDatabase::new().await;
+    notes(&[("steps/0002_tags/up.sql", "nonsense")])
+        .up(db.owner())
+        .await
+        .unwrap_err();
+    assert_eq!(count(db.service(), "notes").await, 0);
+}

@@ -7,7 +7,8 @@ use sea_orm::DatabaseConnection;
 use serde::Serialize;
 use tokio::sync::OnceCell;
 
-use crate::{Error, History, Result, connect};
+use crate::connection::connect_at_most;
+use crate::{Error, History, Result};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -89,10 +90,11 @@ impl Context {
         })
     }
 
-    /// A pool on that URL, opened on first use.
+    /// A pool on that URL, opened on first use. It has one connection, so that the server's caches
+    /// and prepared statements serve the whole command.
     pub async fn database(&self) -> Result<&DatabaseConnection> {
         self.database
-            .get_or_try_init(async || connect(self.url()?).await)
+            .get_or_try_init(async || connect_at_most(self.url()?, 1).await)
             .await
     }
 

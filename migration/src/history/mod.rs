@@ -197,3 +197,13 @@ impl std::fmt::Debug for History {
             .finish_non_exhaustive()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_macro_embeds_the_calling_crates_steps_and_the_sql_beside_it() {
+        let history = history!("app", lastro_entity::schema);
+        assert!(history.files().eq(crate::History::lastro().files()));
+        assert_eq!(history.base().map(|base| base.name()), Some("lastro"));
+    }
+}

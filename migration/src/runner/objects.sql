@@ -1,6 +1,6 @@
 -- Whatever a step can make that does not go away with a table of its own. Ids below 16384 are
 -- the system's.
-WITH made (catalog, id, writer) AS (
+WITH made (catalog, id, writer) AS MATERIALIZED (
     SELECT tableoid, oid, xmin FROM pg_class
     WHERE oid >= 16384 AND relkind IN ('r', 'p', 'v', 'm', 'S', 'f') AND relpersistence <> 't'
     UNION ALL
