@@ -60,3 +60,7 @@ pub use period::At;
 pub use startup::check_migrated;
 pub use tenancy::TenantId;
 pub use {chrono, sea_orm, serde_json, uuid};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
