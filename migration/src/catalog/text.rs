@@ -9,7 +9,7 @@ fn token_length(sql: &str) -> usize {
     };
     match sql.as_bytes() {
         [b'-', b'-', ..] => sql.find('\n').unwrap_or(sql.len()),
-        [b'/', b'*', ..] => past(2, "*/"),
+        [b'/', b'*', ..] => comment_length(sql.as_bytes()),
         [b'\'' | b'"', ..] => quoted_length(sql.as_bytes(), false),
         [b'E' | b'e', b'\'', ..] => 1 + quoted_length(&sql.as_bytes()[1..], true),
         [b'$', rest @ ..] => {
@@ -33,6 +33,20 @@ fn token_length(sql: &str) -> usize {
 
 fn in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
+}
+
+/// Block comments nest.
+fn comment_length(bytes: &[u8]) -> usize {
+    let (mut at, mut depth) = (2, 1);
+    while depth > 0 {
+        match bytes.get(at..at + 2) {
+            Some(b"/*") => (at, depth) = (at + 2, depth + 1),
+            Some(b"*/") => (at, depth) = (at + 2, depth - 1),
+            Some(_) => at += 1,
+            None => return bytes.len(),
+        }
+    }
+    at
 }
 
 fn quoted_length(bytes: &[u8], backslash_escapes: bool) -> usize {

@@ -108,7 +108,11 @@ impl<'a> Bench<'a> {
         }
         let entities = read(&trial).await?;
         trial.rollback().await?;
-        let wanted = entities.filter(|key, object| self.base.get(key) != Some(object));
+        let declared: BTreeSet<_> = tables
+            .iter()
+            .filter_map(|table| entities.table_named(&table.name))
+            .collect();
+        let wanted = entities.filter(|key, _| declared.contains(key.parent.as_str()));
         Ok(Owed::between(self.schema, &own, &wanted, &self.hand_made))
     }
 
@@ -138,11 +142,7 @@ impl<'a> Bench<'a> {
             let path = format!("sql/{name}/{}", file.file_name());
             let hand_written = drafts::hand_written(&files.remove(&path).unwrap_or_default());
             if !hand_written.is_empty() {
-                crate::runner::run_script(
-                    &step,
-                    &Script::new(&path, &hand_written).map_err(Error::InvalidHistory)?,
-                )
-                .await?;
+                run_file(&step, &path, &hand_written).await?;
                 now = read(&step).await?;
             }
             let mut drafted = Vec::new();
@@ -152,7 +152,7 @@ impl<'a> Bench<'a> {
                 };
                 let lacking = redrafted.contains(&declared.rule)
                     || !rules::is_enforced(&now, table, declared);
-                if lacking && can_run(&now, table, declared) {
+                if lacking && !waits(self.schema, &now, table, declared) {
                     step.execute_unprepared(sql)
                         .await
                         .map_err(|error| refused(sql, &error))?;
@@ -166,6 +166,10 @@ impl<'a> Bench<'a> {
                 }
             }
             files.extend(drafts::compose(&hand_written, &drafted).map(|text| (path, text)));
+        }
+        let functions = format!("steps/{name}/functions.sql");
+        if let Some(sql) = files.get(&functions) {
+            run_file(&step, &functions, sql).await?;
         }
         step.commit().await?;
         self.advance().await?;
@@ -188,11 +192,12 @@ impl<'a> Bench<'a> {
     }
 }
 
-/// A catalogue without the policies that name a role, which differ from one database to the next.
 async fn read(db: &impl TransactionTrait<Transaction = DatabaseTransaction>) -> Result<Catalog> {
-    Ok(Catalog::read(db, &Scope::all())
-        .await?
-        .filter(|key, _| !key.is_service_policy()))
+    Ok(Catalog::read(db, &Scope::all()).await?)
+}
+
+async fn run_file(db: &DatabaseTransaction, path: &str, sql: &str) -> Result<()> {
+    crate::runner::run_script(db, &Script::new(path, sql).map_err(Error::InvalidHistory)?).await
 }
 
 fn draft(declared: &Declared) -> Option<(SidecarFile, &str)> {
@@ -206,12 +211,12 @@ fn draft(declared: &Declared) -> Option<(SidecarFile, &str)> {
     }
 }
 
-/// A key that points at a later domain waits for that domain's step.
-fn can_run(catalog: &Catalog, table: &TableDef, declared: &Declared) -> bool {
+/// Whether the rule needs a table that a later domain's step creates.
+fn waits(schema: &Schema, catalog: &Catalog, table: &TableDef, declared: &Declared) -> bool {
     let parent = declared.target.iter().map(|target| &target.table);
-    parent
-        .chain([&table.name])
-        .all(|name| catalog.table_named(name).is_some())
+    parent.chain([&table.name]).any(|name| {
+        catalog.table_named(name).is_none() && schema.tables().any(|later| later.name == *name)
+    })
 }
 
 fn script(statements: &[String]) -> String {

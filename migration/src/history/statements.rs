@@ -3,6 +3,8 @@
 //! PostgreSQL wraps statements that arrive together in one transaction, so a step that runs
 //! outside one must send them singly.
 
+use crate::catalog::text::tokens;
+
 /// One statement of a script, without the comments before it.
 #[derive(Debug)]
 pub(crate) struct Statement<'a> {
@@ -25,12 +27,11 @@ impl Statement<'_> {
 pub(super) fn split(script: &str) -> Vec<Statement<'_>> {
     let mut statements = Vec::new();
     let mut start = None;
-    let (mut at, mut line) = (0, 1);
+    let mut line = 1;
     // Semicolons end nothing inside brackets, or inside the body of a BEGIN ATOMIC function.
     let (mut brackets, mut blocks) = (0_usize, 0_usize);
     let mut previous = "";
-    while at < script.len() {
-        let token = first_token(&script[at..]);
+    for (at, token) in tokens(script) {
         let is = |word: &str| token.eq_ignore_ascii_case(word);
         if token == ";" && brackets + blocks == 0 {
             if let Some((from, line)) = start.take() {
@@ -54,7 +55,6 @@ pub(super) fn split(script: &str) -> Vec<Statement<'_>> {
             }
             previous = token;
         }
-        at += token.len();
         line += token.bytes().filter(|&byte| byte == b'\n').count();
     }
     statements.extend(start.map(|(from, line)| Statement {
@@ -62,57 +62,6 @@ pub(super) fn split(script: &str) -> Vec<Statement<'_>> {
         line,
     }));
     statements
-}
-
-/// A comment, a quoted text, a word or one other character. What is never closed runs to the end.
-fn first_token(text: &str) -> &str {
-    let through =
-        |closer: &str, from: usize| Some(from + text[from..].find(closer)? + closer.len());
-    let word_end = |from: usize| {
-        let rest = text.as_bytes()[from..].iter();
-        from + rest
-            .take_while(|&&byte| is_in_word(byte) && (from == 0 || byte != b'$'))
-            .count()
-    };
-    let length = match text.as_bytes() {
-        [b'-', b'-', ..] => through("\n", 2),
-        [b'/', b'*', ..] => block_comment_length(text.as_bytes()),
-        [b'e' | b'E', b'\'', ..] => escaped_text_length(text.as_bytes()),
-        [b'\'' | b'"', ..] => through(&text[..1], 1),
-        [b'$', ..] => match word_end(1) {
-            end if text[end..].starts_with('$') => through(&text[..=end], end + 1),
-            end => Some(end),
-        },
-        _ => Some(word_end(0).max(1)),
-    };
-    &text[..length.unwrap_or(text.len())]
-}
-
-fn is_in_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
-}
-
-fn block_comment_length(text: &[u8]) -> Option<usize> {
-    let (mut at, mut depth) = (2, 1);
-    while depth > 0 {
-        match text.get(at..at + 2)? {
-            b"/*" => (at, depth) = (at + 2, depth + 1),
-            b"*/" => (at, depth) = (at + 2, depth - 1),
-            _ => at += 1,
-        }
-    }
-    Some(at)
-}
-
-fn escaped_text_length(text: &[u8]) -> Option<usize> {
-    let mut at = 2;
-    loop {
-        match text.get(at..)? {
-            [b'\\', ..] | [b'\'', b'\'', ..] => at += 2,
-            [b'\'', ..] => return Some(at + 1),
-            _ => at += 1,
-        }
-    }
 }
 
 #[cfg(test)]

@@ -14,6 +14,9 @@ pub const SIDECAR_FILES: [&str; 5] = [
     "policies.sql",
 ];
 
+/// The files that a step's own folder may hold.
+const STEP_FILES: [&str; 3] = ["up.sql", "down.sql", "functions.sql"];
+
 /// The first line of an `up.sql` or `down.sql` that must run outside a transaction.
 const NO_TRANSACTION: &str = "-- lastro: no transaction";
 
@@ -66,13 +69,14 @@ impl Script {
     }
 }
 
-/// A numbered change to the schema: `up.sql`, then its files in `sql/`.
+/// A numbered change to the schema: `up.sql`, then its files in `sql/`, then `functions.sql`.
 #[derive(Debug, Clone)]
 pub struct Step {
     name: String,
     up: Script,
     down: Option<Script>,
     sidecar: Vec<Script>,
+    functions: Option<Script>,
     checksum: String,
 }
 
@@ -97,7 +101,12 @@ impl Step {
         &self.sidecar
     }
 
-    /// The SHA-256 of `up.sql` and the sidecar. `down.sql` is left out, so that it can be mended.
+    /// Its `functions.sql`: hand-written functions that guard nothing, and so have no place in `sql/`.
+    pub fn functions(&self) -> Option<&Script> {
+        self.functions.as_ref()
+    }
+
+    /// The SHA-256 of all that applies it. `down.sql` is left out, so that it can be mended.
     pub fn checksum(&self) -> &str {
         &self.checksum
     }
@@ -112,13 +121,15 @@ impl Step {
             .iter()
             .filter_map(|file| script(format!("sql/{name}/{file}")))
             .collect::<Result<_, _>>()?;
-        let scripts = [&up].into_iter().chain(&sidecar);
+        let functions = script(format!("steps/{name}/functions.sql")).transpose()?;
+        let scripts = [&up].into_iter().chain(&sidecar).chain(&functions);
         let checksum = digest(scripts.flat_map(|script| [script.path(), script.sql().trim_end()]));
         Ok(Self {
             name: name.into(),
             up,
             down,
             sidecar,
+            functions,
             checksum,
         })
     }
@@ -129,7 +140,7 @@ pub(super) fn assemble(files: &BTreeMap<String, String>) -> Result<Vec<Step>, St
     let (mut steps, mut sidecars) = (Vec::new(), Vec::new());
     for path in files.keys().filter(|path| *path != super::files::SNAPSHOT) {
         let (folders, allowed, folder, file) = match path.split('/').collect::<Vec<_>>()[..] {
-            ["steps", folder, file] => (&mut steps, &["up.sql", "down.sql"][..], folder, file),
+            ["steps", folder, file] => (&mut steps, &STEP_FILES[..], folder, file),
             ["sql", folder, file] => (&mut sidecars, &SIDECAR_FILES[..], folder, file),
             _ => {
                 return Err(format!(

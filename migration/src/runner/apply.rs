@@ -136,7 +136,7 @@ impl Planned<'_> {
                 before
             }
         };
-        for file in step.sidecar() {
+        for file in step.sidecar().iter().chain(step.functions()) {
             script::run(db, file).await?;
         }
         let objects = before.additions(db, step.up().in_transaction()).await?;
