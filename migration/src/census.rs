@@ -58,7 +58,7 @@ impl Census {
                 Kind::Check => census.checks += 1,
                 Kind::Unique => census.uniques += 1,
                 Kind::Exclusion => census.exclusions += 1,
-                Kind::Policy if !key.is_service_policy() => census.policies += 1,
+                Kind::Policy => census.policies += 1,
                 Kind::Column if Column::of(object).is_generated() => census.generated_columns += 1,
                 Kind::Trigger if text::mentions(&object.definition, "DEFERRED") => {
                     census.deferred_triggers += 1

@@ -125,11 +125,6 @@ impl Key {
         Self::new(table, Kind::Table, "")
     }
 
-    /// Whether it is the policy that `roles` keeps. That one names a role, so no snapshot holds it.
-    pub fn is_service_policy(&self) -> bool {
-        self.kind == Kind::Policy && self.name == "lastro_service"
-    }
-
     /// The schema that it is in.
     pub fn schema(&self) -> &str {
         text::split(&self.parent, ".")[0]

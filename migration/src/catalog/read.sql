@@ -91,6 +91,8 @@ SELECT t.name, 'policy', quote_ident(p.polname),
            'WITH CHECK (' || pg_get_expr(p.polwithcheck, t.oid) || ')'),
        NULL
 FROM tables t JOIN pg_policy p ON p.polrelid = t.oid
+-- That one names a role, so it differs between databases; `roles` looks after it.
+WHERE p.polname <> 'lastro_service'
 
 UNION ALL
 SELECT t.name, 'rewrite rule', quote_ident(r.rulename), rtrim(pg_get_ruledef(r.oid), ';'), NULL

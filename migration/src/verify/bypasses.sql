@@ -2,20 +2,24 @@
 WITH ours AS (
     SELECT (SELECT relowner FROM pg_class WHERE oid = 'lastro.migrations'::regclass) AS owner,
            ARRAY(SELECT r.oid FROM lastro.roles JOIN pg_roles r ON r.rolname IN (service, tenant)) AS roles
+), taken AS MATERIALIZED (
+    SELECT c.oid, c.relowner FROM ours JOIN pg_class c ON c.relowner = ANY (ours.roles)
+), taken_functions AS MATERIALIZED (
+    SELECT p.oid, p.proowner, p.pronamespace FROM ours JOIN pg_proc p ON p.proowner = ANY (ours.roles)
 ), findings (object, expected, found, repair) AS (
     -- A table's owner passes its policies, and can switch its guards off.
     SELECT 'owner of ' || c.oid::regclass::text, ours.owner::regrole::text, c.relowner::regrole::text,
            format('ALTER TABLE %s OWNER TO %s;', c.oid::regclass, ours.owner::regrole)
-    FROM ours JOIN pg_class c ON c.relowner = ANY (ours.roles)
-    WHERE c.oid::regclass::text = ANY ($1::text[])
+    FROM ours, taken c
+    WHERE c.oid::regclass::text IN (SELECT unnest($1::text[]))
 
     UNION ALL
     -- A function's owner can replace it, and a definer function sees only what its owner sees.
     SELECT 'owner of ' || p.oid::regprocedure::text, ours.owner::regrole::text, p.proowner::regrole::text,
            format('ALTER ROUTINE %s OWNER TO %s;', p.oid::regprocedure, ours.owner::regrole)
-    FROM ours JOIN pg_proc p ON p.proowner = ANY (ours.roles)
+    FROM ours, taken_functions p
     WHERE p.pronamespace = 'lastro'::regnamespace
-       OR p.oid IN (SELECT tgfoid FROM pg_trigger WHERE tgrelid::regclass::text = ANY ($1::text[]))
+       OR p.oid IN (SELECT tgfoid FROM pg_trigger WHERE tgrelid::regclass::text IN (SELECT unnest($1)))
 
     UNION ALL
     -- Replica mode skips foreign keys and ordinary triggers.

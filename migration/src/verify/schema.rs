@@ -1,18 +1,25 @@
 //! Judges each difference between the snapshot and a database.
 
+use std::collections::BTreeSet;
+
 use super::{Finding, Problem};
-use crate::catalog::shape::{Column, Indexed};
+use crate::catalog::shape::{Column, ForeignKey, Indexed};
 use crate::catalog::{Catalog, Change, Key, Kind, Object, text};
 
 pub(super) fn findings(expected: &Catalog, actual: &Catalog) -> Vec<Finding> {
     let mut changes = actual.diff(expected);
-    changes.retain(|change| change.key.kind != Kind::Storage && !change.key.is_service_policy());
+    changes.retain(|change| change.key.kind != Kind::Storage);
     let mut findings = renamed(&mut changes);
     // What should not be there goes first, since it may hold the place of something that should.
-    changes.sort_by_key(|change| {
+    changes.sort_by_cached_key(|change| {
         let generated = change.key.kind == Kind::Column
             && change.to.is_some_and(|to| Column::of(to).is_generated());
-        (change.to.is_some(), change.key.kind, generated)
+        // A table can be made LOGGED only after those that it points at.
+        let rank = match change.key.kind {
+            Kind::Table if change.from.is_some() => ancestors(actual, &change.key.parent),
+            _ => usize::from(generated),
+        };
+        (change.to.is_some(), change.key.kind, rank)
     });
     for &change in &changes {
         let Change { key, from, to } = change;
@@ -57,6 +64,21 @@ pub(super) fn findings(expected: &Catalog, actual: &Catalog) -> Vec<Finding> {
         ));
     }
     findings
+}
+
+/// How many tables this one reaches through foreign keys, itself among them.
+fn ancestors(catalog: &Catalog, table: &str) -> usize {
+    let (mut reached, mut next) = (BTreeSet::new(), vec![table]);
+    while let Some(table) = next.pop() {
+        if reached.insert(table) {
+            next.extend(
+                catalog
+                    .on(table)
+                    .filter_map(|(key, object)| Some(ForeignKey::of(key.kind, object)?.target)),
+            );
+        }
+    }
+    reached.len()
 }
 
 /// Takes out the constraints that have only changed their names. Foreign keys may stand on those, so they are renamed
