@@ -61,6 +61,15 @@ impl Draft {
             self.faults.push(format!("`{name}` {repair}"));
             ColumnType::Text
         });
+        let counts = matches!(
+            sql_type,
+            ColumnType::SmallInteger | ColumnType::Integer | ColumnType::BigInteger
+        );
+        if identity && (!counts || def.get_column_default().is_some()) {
+            self.faults.push(format!(
+                "`{name}` cannot be an identity, which is an integer with no default: give it `auto_increment = false`"
+            ));
+        }
         let stamp = (name == "created_at").then(now);
         self.columns.push(Field {
             name: name.to_owned(),
@@ -112,6 +121,7 @@ fn refuses_junk<E: Table>(column: E::Column, def: &ColumnDef) -> bool {
         ColumnType::Text | ColumnType::String(_) => "no enum has this variant".into(),
         ColumnType::SmallInteger => i16::MIN.into(),
         ColumnType::Integer => i32::MIN.into(),
+        ColumnType::BigInteger => i64::MIN.into(),
         _ => return false,
     };
     <E::ActiveModel as ActiveModelTrait>::default()

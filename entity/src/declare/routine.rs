@@ -3,7 +3,7 @@
 use sea_orm::sea_query::{Expr, ExprTrait, Nullable};
 use sea_orm::{ActiveEnum, ActiveModelTrait, ActiveValue, IdenStatic, Iterable, Value};
 
-use super::entry::{Body, RULE, routine_name};
+use super::entry::{Body, Entry, RULE, routine_name};
 use super::rules::names;
 use super::{Routine, Rule, RuleKind, Rules, SidecarFile, Table, ddl, text};
 
@@ -100,6 +100,12 @@ impl<E: Table> Rules<E> {
     /// Put it in a parent's key and a child's foreign key, and a live child needs a live parent.
     /// The child keeps its plain foreign key too, since a NULL skips the check.
     pub fn live_while(&mut self, column: E::Column, condition: impl Into<Expr>) {
+        if !self.table.field(column.as_str()).nullable {
+            self.table.faults.push(format!(
+                "`{}` is NULL once the row is no longer live: make it an `Option<bool>`",
+                column.as_str()
+            ));
+        }
         self.generated(column, Expr::case(condition.into(), true));
     }
 
@@ -130,6 +136,14 @@ impl<E: Table> Rules<E> {
         columns: impl IntoIterator<Item = E::Column> + Clone,
         (starts, ends): (E::Column, E::Column),
     ) {
+        let bounds = names([starts, ends]);
+        let is_period = |entry: &Entry| entry.kind == RuleKind::Check && entry.columns == bounds;
+        if !self.table.entries.iter().any(is_period) {
+            self.table.faults.push(format!(
+                "an empty period would slip past `{}`: declare `t.period` before it",
+                rule.name()
+            ));
+        }
         self.unique(rule, columns.clone())
             .only_where(Expr::col(ends).is_null());
         let columns = names(columns);
@@ -137,7 +151,7 @@ impl<E: Table> Rules<E> {
             .iter()
             .map(|column| format!("{} WITH =, ", ddl::quote(column)))
             .collect();
-        let period = ddl::quote_all(&names([starts, ends]));
+        let period = ddl::quote_all(&bounds);
         let definition = format!("EXCLUDE USING gist ({equal}tstzrange({period}) WITH &&)");
         let body = Body::drafted(
             SidecarFile::Exclusions,

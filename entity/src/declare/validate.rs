@@ -132,6 +132,28 @@ impl Draft {
                 ));
             }
         }
+        // `Expr::col` leaves the table out, so there only the name can give it away.
+        let words: Vec<&str> = tokens
+            .iter()
+            .filter(|token| !token.is_space())
+            .map(Token::as_str)
+            .collect();
+        for window in [&[""], &words[..], &[""]].concat().windows(3) {
+            let (before, word, after) = (window[0], window[1], window[2]);
+            let is_column = word.starts_with('"')
+                && !matches!(after, "." | "(")
+                && ![".", ":", "AS", "COLLATE"]
+                    .iter()
+                    .any(|lead| before.eq_ignore_ascii_case(lead));
+            if is_column
+                && !self
+                    .columns
+                    .iter()
+                    .any(|field| field.name == word.trim_matches('"'))
+            {
+                faults.push(format!("uses {word}, which is no column of this table"));
+            }
+        }
         let mentioned = |name: &&String| {
             tokens
                 .iter()

@@ -7,7 +7,7 @@ CREATE TABLE "lastro"."campuses" (
     "created_at" timestamp with time zone NOT NULL DEFAULT (now()),
     CONSTRAINT "campuses_pkey" PRIMARY KEY ("id"),
     CONSTRAINT "campuses_id_tenant_key" UNIQUE ("tenant_id", "id"),
-    CONSTRAINT "campuses_name_check" CHECK (length("name") <= 200 AND ("name" ~ E'[^\\u0001-\\u0020\\u007f-\\u00a0\\u00ad\\u034f\\u0600-\\u0605\\u061c\\u115f\\u1160\\u1680\\u17b4\\u17b5\\u180b-\\u180f\\u2000-\\u200f\\u2028-\\u202f\\u205f-\\u206f\\u2800\\u3000\\u3164\\ufe00-\\ufe0f\\ufeff\\uffa0\\ufff0-\\ufffb\\U0001bca0-\\U0001bca3\\U0001d173-\\U0001d17a\\U000e0000-\\U000e0fff]'))
+    CONSTRAINT "campuses_name_check" CHECK (length("name") <= 200 AND ("name" ~ E'[^\\u0001-\\u0020\\u007f-\\u00a0\\u00ad\\u034f\\u0600-\\u0605\\u061c\\u06dd\\u070f\\u0890\\u0891\\u08e2\\u115f\\u1160\\u1680\\u17b4\\u17b5\\u180b-\\u180f\\u2000-\\u200f\\u2028-\\u202f\\u205f-\\u206f\\u2800\\u3000\\u3164\\ufe00-\\ufe0f\\ufeff\\uffa0\\ufff0-\\ufffb\\U000110bd\\U000110cd\\U00013430-\\U0001343f\\U0001bca0-\\U0001bca3\\U0001d173-\\U0001d17a\\U000e0000-\\U000e0fff]'))
 );
 
 CREATE TABLE "lastro"."affiliations" (
@@ -25,7 +25,7 @@ CREATE TABLE "lastro"."affiliations" (
     CONSTRAINT "affiliations_id_tenant_key" UNIQUE ("tenant_id", "id"),
     CONSTRAINT "affiliations_id_membership_key" UNIQUE ("id", "membership_id", "tenant_id"),
     CONSTRAINT "affiliations_type_check" CHECK (length("type") <= 120 AND ("type" ~ '^[a-z0-9_.-]+$')),
-    CONSTRAINT "affiliations_email_chars_check" CHECK (NOT ("email" ~ E'[\\u0001-\\u0020\\u007f-\\u00a0\\u00ad\\u034f\\u0600-\\u0605\\u061c\\u115f\\u1160\\u1680\\u17b4\\u17b5\\u180b-\\u180f\\u2000-\\u200f\\u2028-\\u202f\\u205f-\\u206f\\u2800\\u3000\\u3164\\ufe00-\\ufe0f\\ufeff\\uffa0\\ufff0-\\ufffb\\U0001bca0-\\U0001bca3\\U0001d173-\\U0001d17a\\U000e0000-\\U000e0fff]')),
+    CONSTRAINT "affiliations_email_chars_check" CHECK (NOT ("email" ~ E'[\\u0001-\\u0020\\u007f-\\u00a0\\u00ad\\u034f\\u0600-\\u0605\\u061c\\u06dd\\u070f\\u0890\\u0891\\u08e2\\u115f\\u1160\\u1680\\u17b4\\u17b5\\u180b-\\u180f\\u2000-\\u200f\\u2028-\\u202f\\u205f-\\u206f\\u2800\\u3000\\u3164\\ufe00-\\ufe0f\\ufeff\\uffa0\\ufff0-\\ufffb\\U000110bd\\U000110cd\\U00013430-\\U0001343f\\U0001bca0-\\U0001bca3\\U0001d173-\\U0001d17a\\U000e0000-\\U000e0fff]')),
     CONSTRAINT "affiliations_email_check" CHECK (length("email") <= 254 AND ("email" ~ '^[^@]+@[^@]+$')),
     CONSTRAINT "affiliations_campus_check" CHECK ((CASE WHEN ("affiliations"."type" = 'system_administrator') THEN "affiliations"."campus_id" IS NULL WHEN ("affiliations"."type" = 'campus_administrator') THEN "affiliations"."campus_id" IS NOT NULL END))
 );
@@ -66,7 +66,7 @@ CREATE TABLE "lastro"."email_messages" (
     CONSTRAINT "email_messages_delivery_key" UNIQUE ("delivery_key", "tenant_id"),
     CONSTRAINT "email_messages_id_delivery_key_key" UNIQUE ("id", "delivery_key", "purpose", "tenant_id"),
     CONSTRAINT "email_messages_purpose_check" CHECK ("purpose" IN ('notification', 'account_created', 'new_affiliation', 'account_email_changed', 'administrative_change')),
-    CONSTRAINT "email_messages_subject_check" CHECK (length("subject") <= 998 AND ("subject" ~ E'[^\\u0001-\\u0020\\u007f-\\u00a0\\u00ad\\u034f\\u0600-\\u0605\\u061c\\u115f\\u1160\\u1680\\u17b4\\u17b5\\u180b-\\u180f\\u2000-\\u200f\\u2028-\\u202f\\u205f-\\u206f\\u2800\\u3000\\u3164\\ufe00-\\ufe0f\\ufeff\\uffa0\\ufff0-\\ufffb\\U0001bca0-\\U0001bca3\\U0001d173-\\U0001d17a\\U000e0000-\\U000e0fff]') AND (NOT ("subject" ~ E'[\\u0001-\\u0008\\u000a-\\u001f\\u007f-\\u009f\\u2028\\u2029]'))),
+    CONSTRAINT "email_messages_subject_check" CHECK (length("subject") <= 998 AND ("subject" ~ E'[^\\u0001-\\u0020\\u007f-\\u00a0\\u00ad\\u034f\\u0600-\\u0605\\u061c\\u06dd\\u070f\\u0890\\u0891\\u08e2\\u115f\\u1160\\u1680\\u17b4\\u17b5\\u180b-\\u180f\\u2000-\\u200f\\u2028-\\u202f\\u205f-\\u206f\\u2800\\u3000\\u3164\\ufe00-\\ufe0f\\ufeff\\uffa0\\ufff0-\\ufffb\\U000110bd\\U000110cd\\U00013430-\\U0001343f\\U0001bca0-\\U0001bca3\\U0001d173-\\U0001d17a\\U000e0000-\\U000e0fff]') AND (NOT ("subject" ~ E'[\\u0001-\\u0008\\u000a-\\u001f\\u007f-\\u009f\\u2028\\u2029]'))),
     CONSTRAINT "email_messages_body_check" CHECK (GREATEST(octet_length("content_text"), octet_length("content_html"), 0) > 0 AND GREATEST(octet_length("content_text"), octet_length("content_html"), 0) <= 1048576),
     CONSTRAINT "email_messages_notification_check" CHECK ("email_messages"."notification_id" IS NULL OR "email_messages"."purpose" = 'notification')
 );
@@ -98,7 +98,7 @@ CREATE TABLE "lastro"."email_delivery_attempts" (
     CONSTRAINT "email_delivery_attempts_message_key" UNIQUE ("email_message_id", "attempt_number", "tenant_id"),
     CONSTRAINT "email_delivery_attempts_purpose_check" CHECK ("purpose" IN ('notification', 'account_created', 'new_affiliation', 'account_email_changed', 'administrative_change')),
     CONSTRAINT "email_delivery_attempts_status_check" CHECK ("status" IN ('queued', 'sent', 'failed')),
-    CONSTRAINT "email_delivery_attempts_recipient_chars_check" CHECK (NOT ("recipient_email" ~ E'[\\u0001-\\u0020\\u007f-\\u00a0\\u00ad\\u034f\\u0600-\\u0605\\u061c\\u115f\\u1160\\u1680\\u17b4\\u17b5\\u180b-\\u180f\\u2000-\\u200f\\u2028-\\u202f\\u205f-\\u206f\\u2800\\u3000\\u3164\\ufe00-\\ufe0f\\ufeff\\uffa0\\ufff0-\\ufffb\\U0001bca0-\\U0001bca3\\U0001d173-\\U0001d17a\\U000e0000-\\U000e0fff]')),
+    CONSTRAINT "email_delivery_attempts_recipient_chars_check" CHECK (NOT ("recipient_email" ~ E'[\\u0001-\\u0020\\u007f-\\u00a0\\u00ad\\u034f\\u0600-\\u0605\\u061c\\u06dd\\u070f\\u0890\\u0891\\u08e2\\u115f\\u1160\\u1680\\u17b4\\u17b5\\u180b-\\u180f\\u2000-\\u200f\\u2028-\\u202f\\u205f-\\u206f\\u2800\\u3000\\u3164\\ufe00-\\ufe0f\\ufeff\\uffa0\\ufff0-\\ufffb\\U000110bd\\U000110cd\\U00013430-\\U0001343f\\U0001bca0-\\U0001bca3\\U0001d173-\\U0001d17a\\U000e0000-\\U000e0fff]')),
     CONSTRAINT "email_delivery_attempts_recipient_email_check" CHECK (length("recipient_email") <= 254 AND ("recipient_email" ~ '^[^@]+@[^@]+$')),
     CONSTRAINT "email_delivery_attempts_failure_reason_check" CHECK (length("failure_reason") <= 120 AND ("failure_reason" ~ '^[a-z0-9_.-]+$')),
     CONSTRAINT "email_delivery_attempts_number_check" CHECK ("email_delivery_attempts"."attempt_number" >= 1 AND "email_delivery_attempts"."attempt_number" <= 3),
