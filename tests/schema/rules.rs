@@ -7,7 +7,7 @@ use crate::routine;
 use crate::world::World;
 
 /// Triggers that write where the others refuse.
-const REFUSE_NOTHING: [&str; 2] = [
+pub const REFUSE_NOTHING: [&str; 2] = [
     "email_delivery_attempts_updated_check",
     "email_delivery_attempts_outbox_check",
 ];
