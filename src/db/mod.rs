@@ -4,6 +4,7 @@
 //! atomic even when its future is dropped halfway, inside a transaction that goes on.
 
 mod connect;
+mod locks;
 mod retry;
 pub(crate) mod rows;
 mod statement;
@@ -24,7 +25,7 @@ pub(crate) use statement::{Rows, columns_of, sql};
 pub use tenant::TenantTransaction;
 pub(crate) use unit::Unit;
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// A pool, a SeaORM transaction or a [`TenantTransaction`]: whatever an operation runs on.
 ///
@@ -105,7 +106,11 @@ impl Handle<'_> {
 /// Runs a query that nothing can refuse.
 pub(crate) async fn read(db: &dyn Db, statement: Statement) -> Result<Rows> {
     let _turn = turn::take(db.handle()).await;
-    db.handle().query(statement).await.map(Rows)
+    let rows = db.handle().query(statement).await.map(Rows);
+    match db.handle() {
+        Handle::Pool(_) => rows,
+        _ => rows.map_err(Error::outside_a_savepoint),
+    }
 }
 
 /// Runs an operation that is one statement, which may be refused.

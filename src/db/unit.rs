@@ -4,7 +4,7 @@ use sea_orm::{DatabaseTransaction, Statement, TransactionTrait};
 
 use super::turn::{self, Turn};
 use super::{Db, Handle, Rows};
-use crate::{Result, Rule};
+use crate::{Error, Result, Rule};
 
 /// A transaction of its own on a pool, and a savepoint inside the caller's transaction.
 ///
@@ -24,7 +24,8 @@ impl<'a> Unit<'a> {
             Handle::Pool(pool) => Ok(Self::Own(pool.begin().await?)),
             handle => {
                 let _turn = turn::take(handle).await;
-                handle.command("SAVEPOINT lastro").await?;
+                let saved = handle.command("SAVEPOINT lastro").await;
+                saved.map_err(Error::outside_a_savepoint)?;
                 Ok(Self::Joined { handle, _turn })
             }
         }
@@ -32,12 +33,19 @@ impl<'a> Unit<'a> {
 
     /// Runs a query. After an error the unit is over.
     pub async fn read(&self, statement: Statement) -> Result<Rows> {
-        let handle = match self {
+        self.undo_on_error(self.handle().query(statement).await.map(Rows))
+            .await
+    }
+
+    pub(super) async fn command(&self, sql: &str) -> Result<()> {
+        self.undo_on_error(self.handle().command(sql).await).await
+    }
+
+    fn handle(&self) -> Handle<'_> {
+        match self {
             Self::Own(transaction) => Handle::Transaction(transaction),
             Self::Joined { handle, .. } => *handle,
-        };
-        self.undo_on_error(handle.query(statement).await.map(Rows))
-            .await
+        }
     }
 
     /// Runs the write, and ends the unit.
@@ -60,9 +68,7 @@ impl<'a> Unit<'a> {
         let rows = self.read(statement).await?;
         match self {
             Self::Own(transaction) => transaction.commit().await?,
-            Self::Joined { handle, .. } => {
-                self.undo_on_error(handle.command(release).await).await?
-            }
+            Self::Joined { .. } => self.command(release).await?,
         }
         Ok(rows)
     }

@@ -41,6 +41,7 @@ impl From<DbErr> for Error {
                         .to_owned(),
                 ))
             }
+            DbErr::Custom(text) => Self::Driver(fault(text.clone())),
             _ if undecodable => Self::Corrupt(fault("a value could not be decoded".to_owned())),
             _ => Self::Driver(fault(error.to_string())),
         }

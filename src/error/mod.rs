@@ -140,6 +140,19 @@ impl Error {
         }
     }
 
+    /// A refusal tells the caller that their transaction is usable, which is false where no
+    /// savepoint caught it. sqlx hands the error of a dropped statement to the next one, so that is
+    /// where most of these come from.
+    pub(crate) fn outside_a_savepoint(self) -> Self {
+        if !self.is_refusal() && !matches!(self, Self::Forbidden(_)) {
+            return self;
+        }
+        let problem = format!(
+            "this statement, or an earlier one whose future was dropped, aborted the transaction: roll it back ({self})"
+        );
+        DbErr::Custom(problem).into()
+    }
+
     /// The violation of a declared rule that a statement met without raising it.
     pub(crate) fn violating(rule: Rule) -> Self {
         Self::Violation(Box::new(Violation::of(rule)))

@@ -106,12 +106,11 @@ pub async fn delete_affiliation(
     affiliation: AffiliationId,
 ) -> Result<()> {
     let unit = begin_change(db, tenant, actor, affiliation).await?;
-    // Keeps out a notification that the statement below would be too early to see.
-    unit.read(sql!(
-        "SELECT FROM lastro.affiliations WHERE id = $1 FOR UPDATE",
-        affiliation
-    ))
-    .await?;
+    let rows = [
+        ("affiliations", "id = $1"),
+        ("notifications", "affiliation_id = $1"),
+    ];
+    unit.lock_all(affiliation, &rows).await?;
     let delete =
         "WITH notifications AS (DELETE FROM lastro.notifications WHERE affiliation_id = $1)
          DELETE FROM lastro.affiliations WHERE id = $1 RETURNING id";

@@ -81,17 +81,14 @@ pub async fn change_account(
 pub async fn delete_account(db: &dyn Db, editor: Editor, user: UserId) -> Result<()> {
     editor.may_edit(user)?;
     let unit = Unit::begin(db).await?;
-    unit.read(sql!(
-        "SELECT FROM lastro.users WHERE id = $1 FOR UPDATE",
-        user
-    ))
-    .await?
-    .found("account")?;
-    unit.read(sql!(
-        "SELECT FROM lastro.memberships WHERE user_id = $1 ORDER BY id FOR UPDATE",
-        user
-    ))
-    .await?;
+    let own = "membership_id = ANY (ARRAY(SELECT id FROM lastro.memberships WHERE user_id = $1))";
+    let rows = [
+        ("users", "id = $1"),
+        ("memberships", "user_id = $1"),
+        ("affiliations", own),
+        ("notifications", own),
+    ];
+    unit.lock_all(user, &rows).await?;
     // The owner rule would take these turns in no order, and two deletions could deadlock.
     let turns = "SELECT FROM (
              SELECT tenant_id FROM lastro.memberships

@@ -62,10 +62,11 @@ pub async fn remove_member(
         authority.may_change_owners()?;
     }
     // This waits for whoever is adding a login or a link, so that the write sees what they added.
-    unit.read(sql!(
-        "SELECT FROM lastro.memberships WHERE id = $1 FOR UPDATE",
-        member
-    ))
+    let active = "membership_id = $1 AND deactivated_at IS NULL";
+    unit.lock_all(
+        member,
+        &[("memberships", "id = $1"), ("affiliations", active)],
+    )
     .await?;
     let own = "tenant_id = $1 AND membership_id = $2";
     let remove = format!(
