@@ -15,11 +15,18 @@ pub const JSON_BYTES: usize = 1 << 20;
 /// The levels of arrays and objects in a JSON value.
 pub const JSON_DEPTH: usize = 64;
 
+/// The magnitude of a number in a JSON value. PostgreSQL writes a larger one in a form that
+/// serde_json may not read back.
+pub const JSON_NUMBER: f64 = 1e308;
+
 /// The bytes in a sealed secret.
 pub const SECRET_BYTES: usize = 64 << 10;
 
 /// The permissions in one catalogue.
 pub const PERMISSIONS: usize = 10_000;
+
+/// serde_json takes an object with such a key for one of its own markers, and cannot read it back.
+const RESERVED_KEYS: &str = "$serde_json::private::";
 
 const HOLDS_NUL: &str = "holds U+0000, which PostgreSQL cannot store";
 
@@ -75,8 +82,14 @@ fn walk(field: &'static str, value: &Json, depth: usize, bytes: &mut usize) -> R
             .try_for_each(|item| walk(field, item, depth + 1, bytes))?,
         Json::Object(members) => members.iter().try_for_each(|(key, member)| {
             *bytes += long_text(field, key, JSON_BYTES)?.len();
+            if key.starts_with(RESERVED_KEYS) {
+                return Err(Error::invalid(field, "has a key that serde_json reserves"));
+            }
             walk(field, member, depth + 1, bytes)
         })?,
+        Json::Number(number) if number.as_f64().is_none_or(|n| n.abs() > JSON_NUMBER) => {
+            return Err(Error::invalid(field, "has a number beyond ±1e308"));
+        }
         Json::Null | Json::Bool(_) | Json::Number(_) => {}
     }
     size(field, *bytes, JSON_BYTES, "bytes")
