@@ -1,10 +1,8 @@
 //! Every rule accepts one write and refuses another.
 
-use lastro::sea_orm::sqlx;
-
 use crate::case::{Case, check, read};
 use crate::routine;
-use crate::world::World;
+use crate::world::{World, texts};
 
 /// Triggers that write where the others refuse.
 pub const REFUSE_NOTHING: [&str; 2] = [
@@ -47,13 +45,9 @@ async fn the_rules_of_mail_hold() {
 }
 
 #[tokio::test]
-async fn the_coverage_is_whole_each_rule_in_the_catalogue_has_an_accepted_and_a_refused_write() {
+async fn coverage_has_an_accepted_and_a_refused_write_for_each_rule_in_the_catalogue() {
     let world = World::new().await;
-    let query = sqlx::query_scalar(include_str!("catalogue.sql"));
-    let rules: Vec<String> = query
-        .fetch_all(world.service.get_postgres_connection_pool())
-        .await
-        .unwrap();
+    let rules = texts(&world.service, include_str!("catalogue.sql")).await;
     let cases = all_cases();
     let has = |rule: &str, refused| {
         cases

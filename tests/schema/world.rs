@@ -1,10 +1,11 @@
 //! A filled database, and writes tried on it in plain SQL and then rolled back.
 
 use futures_util::TryStreamExt;
+use lastro::migration::{connect, roles};
 use lastro::sea_orm::sqlx::postgres::PgDatabaseError;
 use lastro::sea_orm::sqlx::{self, AssertSqlSafe, Either, PgConnection, Row};
 use lastro::sea_orm::{ConnectionTrait, DatabaseConnection};
-use lastro::testing::TestDatabase;
+use lastro::testing::{Server, TestDatabase};
 
 /// The rows that every case starts from.
 pub const ROWS: &str = include_str!("world.sql");
@@ -27,6 +28,7 @@ pub struct World {
     pub service: DatabaseConnection,
     pub owner: DatabaseConnection,
     pub superuser: DatabaseConnection,
+    /// Keeps the database, unless it is on a server of the test's own.
     pub test_database: Option<TestDatabase>,
 }
 
@@ -34,11 +36,30 @@ impl World {
     pub async fn new() -> Self {
         let db = TestDatabase::new().await;
         db.owner().execute_unprepared(ROWS).await.unwrap();
+        Self::of(db)
+    }
+
+    pub fn of(db: TestDatabase) -> Self {
         Self {
             service: db.service().clone(),
             owner: db.owner().clone(),
             superuser: db.superuser().clone(),
             test_database: Some(db),
+        }
+    }
+
+    /// The database `name` of `server`, once it has its roles.
+    pub async fn on(server: &Server, name: &str) -> Self {
+        let superuser = connect(&server.superuser_url(name)).await.unwrap();
+        let service = roles::review(&superuser).await.unwrap().roles.service;
+        let login = format!("ALTER ROLE {service} LOGIN");
+        superuser.execute_unprepared(&login).await.unwrap();
+        let owner = server.create_database(name).await.unwrap();
+        Self {
+            service: connect(&server.url(&service, name)).await.unwrap(),
+            owner: connect(&owner).await.unwrap(),
+            superuser,
+            test_database: None,
         }
     }
 
@@ -103,4 +124,13 @@ pub fn refusing_rule(error: &sqlx::Error) -> Option<String> {
     let (rule, table) = (answer.constraint()?, answer.table()?);
     let placed = answer.schema() == Some("lastro") && rule.starts_with(table);
     (answer.code().starts_with("23") && placed).then(|| rule.to_owned())
+}
+
+/// The first column of each row of a query, which is text.
+pub async fn texts(db: &DatabaseConnection, sql: &str) -> Vec<String> {
+    let query = sqlx::query_scalar(AssertSqlSafe(sql));
+    query
+        .fetch_all(db.get_postgres_connection_pool())
+        .await
+        .unwrap()
 }
