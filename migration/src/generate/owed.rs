@@ -118,7 +118,7 @@ impl Owed {
             .map(|rule| format!("the sidecar line of {}", rule.name()))
             .collect();
         rules.sort();
-        let owed: Vec<_> = openings.map(str::to_owned).chain(rules).collect();
+        let owed: Vec<_> = openings.map(shortened).chain(rules).collect();
         vec![format!(
             "a step is owed: run `generate NAME`. It would hold:\n    {}",
             owed.join("\n    ")
@@ -152,6 +152,13 @@ impl Owed {
 
     fn refuse(&mut self, change: &str, statements: &[String]) {
         self.refusals.push(format!("{change}, and `generate` writes nothing that could lose data. If it is meant, write a step of your own:\n    {}", statements.join("\n    ")));
+    }
+}
+
+fn shortened(line: &str) -> String {
+    match line.char_indices().nth(110) {
+        Some((end, _)) => format!("{}...", &line[..end]),
+        None => line.into(),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Looks for rows that break a rule. The rules come from the snapshot, so one that was dropped is checked too.
 
-use lastro_entity::declare::Enforcement;
+use lastro_entity::declare::{Enforcement, Schema};
 use sea_orm::{ConnectionTrait, DatabaseTransaction, TransactionTrait};
 
 use super::{Finding, Problem};
@@ -9,12 +9,17 @@ use crate::catalog::{Catalog, Key, Kind, Object, text};
 use crate::connection::ask;
 use crate::{Error, History, Result};
 
-/// A damaged index would hide the very rows that it let in. An audit query names tables as a step does.
-const SETTINGS: &str = "
+/// A damaged index would hide the very rows that it let in.
+const WITHOUT_INDEXES: &str = "
     SET LOCAL enable_indexscan = off;
     SET LOCAL enable_indexonlyscan = off;
-    SET LOCAL enable_bitmapscan = off;
-    SET LOCAL search_path = pg_catalog, public, pg_temp";
+    SET LOCAL enable_bitmapscan = off";
+
+/// An audit query names tables as a step does, and may look rows up one by one.
+const FOR_AUDITS: &str = "SET LOCAL search_path = public, pg_temp";
+
+/// A rule, and the query that lists its breaches.
+type Search = (String, String);
 
 pub(super) async fn findings(
     reading: &DatabaseTransaction,
@@ -22,53 +27,78 @@ pub(super) async fn findings(
     expected: &Catalog,
     actual: &Catalog,
 ) -> Result<Vec<Finding>> {
-    reading.execute_unprepared(SETTINGS).await?;
-    let mut queries = Vec::new();
+    let scanning = reading.begin().await?;
+    scanning.execute_unprepared(WITHOUT_INDEXES).await?;
+    let mut findings = Vec::new();
     for table in expected
         .tables()
         .filter(|table| actual.contains(&Key::table(table)))
     {
-        let conditions: Vec<_> = expected
-            .on(table)
-            .filter_map(|(key, object)| Some((key, breach_in_row(key, object)?)))
-            .collect();
-        // One scan clears a sound table of all its rules about single rows.
-        let any: Vec<_> = conditions
-            .iter()
-            .map(|(_, condition)| condition.as_str())
-            .chain(["false"])
-            .collect();
-        let suspect = count(
-            reading,
-            &format!("SELECT FROM {table} WHERE {} LIMIT 1", any.join(" OR ")),
-        )
-        .await?
-            != Ok(0);
-        for (key, condition) in conditions.iter().filter(|_| suspect) {
-            queries.push((
+        findings.extend(breaches(&scanning, searches(&scanning, expected, table).await?).await?);
+    }
+    scanning.rollback().await?;
+    reading.execute_unprepared(FOR_AUDITS).await?;
+    findings.extend(breaches(reading, audits(history)).await?);
+    Ok(findings)
+}
+
+async fn searches(
+    reading: &DatabaseTransaction,
+    expected: &Catalog,
+    table: &str,
+) -> Result<Vec<Search>> {
+    let conditions: Vec<_> = expected
+        .on(table)
+        .filter_map(|(key, object)| Some((key, breach_in_row(key, object)?)))
+        .collect();
+    // One scan clears a sound table of all its rules about single rows.
+    let any: Vec<_> = conditions
+        .iter()
+        .map(|(_, condition)| condition.as_str())
+        .chain(["false"])
+        .collect();
+    let suspect = count(
+        reading,
+        &format!("SELECT FROM {table} WHERE {} LIMIT 1", any.join(" OR ")),
+    )
+    .await?
+        != Ok(0);
+    let in_rows = conditions
+        .iter()
+        .filter(|_| suspect)
+        .map(|(key, condition)| {
+            (
                 key.to_string(),
                 format!("SELECT * FROM {table} WHERE {condition}"),
-            ));
-        }
-        queries.extend(expected.on(table).filter_map(|(key, object)| {
-            Some((key.to_string(), breaches_across_rows(key, object)?))
-        }));
-    }
-    for schema in history.layers().into_iter().filter_map(History::schema) {
-        for (table, declared) in schema.rules() {
-            if let Enforcement::Sidecar {
-                audit: Some(query), ..
-            } = &declared.enforcement
-            {
-                queries.push((
-                    format!("rule {} of {}", declared.rule.name(), table.name),
-                    query.trim().trim_end_matches(';').into(),
-                ));
-            }
-        }
-    }
+            )
+        });
+    let across_rows = expected
+        .on(table)
+        .filter_map(|(key, object)| Some((key.to_string(), breaches_across_rows(key, object)?)));
+    Ok(in_rows.chain(across_rows).collect())
+}
+
+fn audits(history: &History) -> Vec<Search> {
+    let rules = history
+        .layers()
+        .into_iter()
+        .filter_map(History::schema)
+        .flat_map(Schema::rules);
+    let audits = rules.filter_map(|(table, declared)| match &declared.enforcement {
+        Enforcement::Sidecar {
+            audit: Some(query), ..
+        } => Some((
+            format!("rule {} of {}", declared.rule.name(), table.name),
+            query.trim().trim_end_matches(';').into(),
+        )),
+        _ => None,
+    });
+    audits.collect()
+}
+
+async fn breaches(reading: &DatabaseTransaction, searches: Vec<Search>) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    for (object, query) in queries {
+    for (object, query) in searches {
         let found = match count(reading, &query).await? {
             Ok(0) => continue,
             Ok(1) => "1 breach".into(),

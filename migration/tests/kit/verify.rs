@@ -2,6 +2,8 @@
 
 use std::process::{Command, Stdio};
 
+use lastro_migration::census::census;
+use lastro_migration::lint::{Options, lint};
 use lastro_migration::local::Server;
 use lastro_migration::testing::TestDatabase;
 use lastro_migration::verify::{Problem, Report, verify, verify_data};
@@ -247,4 +249,17 @@ async fn it_runs_on_a_standby_as_the_service_role() {
         objects(&found),
         ["index memberships_live_key of lastro.memberships"]
     );
+}
+
+#[tokio::test]
+async fn the_checks_can_run_in_a_spawned_task_as_a_health_check_does() {
+    let db = TestDatabase::new().await;
+    let pool = db.service().clone();
+    let checks = tokio::spawn(async move {
+        let history = History::lastro();
+        census(&pool, &history).await.unwrap().tables > 0
+            && lint(&pool, &Options::default()).await.unwrap().is_clean()
+            && verify_data(&pool, &history).await.unwrap().is_clean()
+    });
+    assert!(checks.await.unwrap());
 }
