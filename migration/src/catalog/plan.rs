@@ -129,10 +129,24 @@ fn removals(drops: &Objects<'_>) -> (Vec<String>, Option<String>) {
     let tables: BTreeSet<&str> = of_kind(Kind::Table)
         .map(|((_, key), _)| key.parent.as_str())
         .collect();
+    // What is on a dropped table goes with it, unless it holds on to a key or column that must go first.
+    let shrinking = drops.keys().filter(|(kind, key)| {
+        (Kind::Column..=Kind::Index).contains(kind) && !tables.contains(key.parent.as_str())
+    });
+    let shrinking: BTreeSet<_> = shrinking.map(|(_, key)| key.parent.as_str()).collect();
+    let holds_on = |kind: Kind, object: &Object| {
+        matches!(kind, Kind::ForeignKey | Kind::Policy)
+            && shrinking
+                .iter()
+                .any(|table| object.definition.contains(table))
+    };
     let mut attached: Vec<_> = drops
         .iter()
         .rev()
-        .filter(|((kind, key), _)| *kind != Kind::Function && !tables.contains(key.parent.as_str()))
+        .filter(|((kind, key), object)| {
+            *kind != Kind::Function
+                && (!tables.contains(key.parent.as_str()) || holds_on(*kind, object))
+        })
         .collect();
     attached.sort_by_key(|((kind, _), object)| match kind {
         Kind::Column => 2 - u8::from(Column::of(object).is_generated()),

@@ -100,3 +100,14 @@ fn a_snapshot_left_in_a_merge_conflict_is_refused_with_its_line() {
         "{error}"
     );
 }
+
+#[tokio::test]
+async fn a_plan_drops_a_table_together_with_the_key_that_it_points_at() {
+    let db = TestDatabase::new().await;
+    run(db.owner(), "CREATE TABLE parents (code int)").await;
+    let before = application(&db).await;
+    run(db.owner(), "ALTER TABLE parents ADD UNIQUE (code); CREATE TABLE children (code int REFERENCES parents (code))").await;
+    let after = application(&db).await;
+    run(db.owner(), &after.plan(&after.diff(&before)).join("\n")).await;
+    assert_same(&application(&db).await, &before);
+}

@@ -1,14 +1,13 @@
 //! Steps written from changed entities.
 
 use lastro_entity::declare::Schema;
-use lastro_migration::Consent;
 use lastro_migration::catalog::Catalog;
 use lastro_migration::generate::Request;
 use lastro_migration::lint::{Options, lint};
 use lastro_migration::verify::verify;
 
 use crate::entities::{first, lines, lossy, released, reserved, schema_of};
-use crate::project::{Project, TENANT, application, assert_holds, assert_same, run, value};
+use crate::project::{Project, TENANT, application, assert_holds, run, value};
 
 #[tokio::test]
 async fn a_new_tenant_table_takes_one_command_and_no_hand_written_sql() {
@@ -102,12 +101,7 @@ async fn a_later_step_keeps_the_rows_and_says_what_it_locks_and_can_be_reverted(
     assert_eq!(project.history().snapshot(), fresh.history().snapshot());
 
     run(db.service(), "DELETE FROM invoices WHERE state = 'paid'").await;
-    project
-        .history()
-        .down(db.owner(), 1, &Consent::none())
-        .await
-        .unwrap();
-    assert_same(&application(&db).await, &before);
+    project.reverts_to(&db, &before).await;
 }
 
 #[tokio::test]

@@ -1,11 +1,11 @@
 //! Generated steps beside SQL that the author wrote.
 
-use lastro_migration::Consent;
+use lastro_migration::catalog::Catalog;
 use lastro_migration::generate::Request;
 use lastro_migration::verify::verify;
 
 use crate::entities::{first, guarded, lossy, released, schema_of};
-use crate::project::{Project, application, assert_holds, assert_same};
+use crate::project::{Project, application, assert_holds};
 
 const GROW: &str =
     "CALL lastro.always_refuse('invoices', 'invoices_grow_check', '', 'AFTER UPDATE',
@@ -41,12 +41,7 @@ async fn a_rule_left_to_sql_is_owed_until_it_is_written_and_then_has_its_way_dow
             .unwrap()
             .is_clean()
     );
-    project
-        .history()
-        .down(db.owner(), 1, &Consent::none())
-        .await
-        .unwrap();
-    assert_same(&application(&db).await, &before);
+    project.reverts_to(&db, &before).await;
 }
 
 #[tokio::test]
@@ -181,10 +176,5 @@ async fn a_steps_functions_run_last_and_are_kept_snapshotted_checksummed_and_rev
             .unwrap()
             .is_clean()
     );
-    project
-        .history()
-        .down(db.owner(), 1, &Consent::none())
-        .await
-        .unwrap();
-    assert_eq!(application(&db).await.iter().count(), 0);
+    project.reverts_to(&db, &Catalog::default()).await;
 }

@@ -3,10 +3,10 @@
 use std::fs;
 
 use lastro_entity::declare::Schema;
-use lastro_migration::History;
 use lastro_migration::catalog::{Catalog, Scope};
 use lastro_migration::generate::{Generated, Request, generate};
 use lastro_migration::testing::TestDatabase;
+use lastro_migration::{Consent, History};
 use sea_orm::{ConnectionTrait, DbBackend, Statement};
 use tempfile::TempDir;
 
@@ -71,6 +71,13 @@ impl Project {
         let db = TestDatabase::new().await;
         self.history().up(db.owner()).await.unwrap();
         db
+    }
+
+    /// Reverts the last step, which must leave `db` with this catalogue.
+    pub async fn reverts_to(&self, db: &TestDatabase, earlier: &Catalog) {
+        let consent = Consent::to_destroy(db.name());
+        self.history().down(db.owner(), 1, &consent).await.unwrap();
+        assert_same(&application(db).await, earlier);
     }
 
     pub fn read(&self, path: &str) -> String {

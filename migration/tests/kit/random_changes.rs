@@ -5,7 +5,6 @@ use lastro_entity::declare::{
     Declared, Domain, Enforcement, Field, Rule, RuleKind, Schema, SidecarFile, TableDef, TableName,
     Target,
 };
-use lastro_migration::Consent;
 use lastro_migration::catalog::Catalog;
 use lastro_migration::generate::Request;
 use lastro_migration::verify::verify_data;
@@ -286,12 +285,7 @@ async fn evolve(seed: u64) {
         catalogs.resize(history.steps().unwrap().len(), catalog);
     }
     for earlier in catalogs.iter().rev().skip(1) {
-        project
-            .history()
-            .down(db.owner(), 1, &Consent::to_destroy(db.name()))
-            .await
-            .unwrap();
-        assert_same(&application(&db).await, earlier);
+        project.reverts_to(&db, earlier).await;
     }
 }
 
