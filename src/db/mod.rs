@@ -5,6 +5,7 @@
 
 mod connect;
 mod locks;
+mod paging;
 mod retry;
 pub(crate) mod rows;
 mod statement;

@@ -9,6 +9,7 @@ mod isolation;
 mod leaks;
 mod logins;
 mod members;
+mod paging;
 mod tasks;
 mod teams;
 mod transactions;
