@@ -103,9 +103,6 @@ rule!(
     "a message's notification is of the same tenant, and is kept once mailed"
 );
 
-/// Controls other than the tab, and Unicode's own line breaks.
-const BREAKS_A_LINE: &str = r"[\u0001-\u0008\u000a-\u001f\u007f-\u009f\u2028\u2029]";
-
 impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {
         t.tenant_owned(Column::TenantId);
@@ -115,7 +112,7 @@ impl Table for Entity {
             SUBJECT,
             text::at_most(subject(), MAX_SUBJECT_CHARS)
                 .and(text::is_not_blank(subject()))
-                .and(text::matches(subject(), BREAKS_A_LINE).not()),
+                .and(text::is_one_line(subject())),
         );
         let bytes = |body| Expr::from(Func::cust("octet_length").arg(Expr::col(body)));
         let longest = || {
