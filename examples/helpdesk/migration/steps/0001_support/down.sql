@@ -1,0 +1,5 @@
+-- Written by `generate` from the entities.
+
+DROP TABLE
+    public.replies,
+    public.tickets;
