@@ -1,8 +1,10 @@
 //! A message in the form that goes over the wire.
 
+use email_encoding::headers::{rfc2047, writer::EmailWriter};
 use lettre::{
     Address, Message,
     address::Envelope,
+    message::header::{HeaderName, HeaderValue},
     message::{Mailbox, MultiPart, SinglePart},
 };
 use sha2::{Digest, Sha256};
@@ -15,6 +17,9 @@ use crate::mail::{Failure, Outgoing, Reason};
 pub(super) const UNSUPPORTED_ADDRESS: Failure =
     Failure::Permanent(Reason::new("unsupported_address"));
 const UNSUPPORTED_MESSAGE: Failure = Failure::Permanent(Reason::new("unsupported_message"));
+
+/// The bytes of a subject that fit in SMTP's longest line, wherever its spaces are.
+const ONE_LINE: usize = 998 - "Subject: ".len();
 
 pub(super) struct Letter {
     pub(super) from: Address,
@@ -38,7 +43,7 @@ impl Letter {
             .envelope(envelope)
             .from(from.clone())
             .to(to.clone().into())
-            .subject(&mail.subject)
+            .raw_header(subject(&mail.subject).map_err(|_| UNSUPPORTED_MESSAGE)?)
             .message_id(Some(format!("<{message_id}>")));
         let message = match (mail.text.clone(), mail.html.clone()) {
             (Some(text), Some(html)) => {
@@ -54,6 +59,25 @@ impl Letter {
             message_id,
         })
     }
+}
+
+/// lettre leaves ASCII words as they are, even one that is too long for a line, or that the reader
+/// would take for an encoded word. A subject that may hold either is encoded whole.
+fn subject(text: &str) -> Result<HeaderValue, std::fmt::Error> {
+    let name = HeaderName::new_from_ascii_str("Subject");
+    if text.len() <= ONE_LINE && !text.contains("=?") {
+        return Ok(HeaderValue::new(name, text.to_owned()));
+    }
+    let mut encoded = String::new();
+    rfc2047::encode(
+        text,
+        &mut EmailWriter::new(&mut encoded, "Subject: ".len(), 0, false),
+    )?;
+    Ok(HeaderValue::dangerous_new_pre_encoded(
+        name,
+        text.to_owned(),
+        encoded,
+    ))
 }
 
 pub(super) fn sender(text: &str) -> Option<Mailbox> {
