@@ -41,7 +41,8 @@ pub(crate) async fn connect_at_most(url: &str, connections: u32) -> Result<Datab
 
 pub(crate) fn options(url: &str) -> Result<PgConnectOptions> {
     let options = PgConnectOptions::from_url(&parse_url(url)?).map_err(|_| malformed_url())?;
-    Ok(options.disable_statement_logging())
+    // PgBouncer refuses `extra_float_digits`, and no supported server needs it.
+    Ok(options.extra_float_digits(None).disable_statement_logging())
 }
 
 pub(crate) fn parse_url(url: &str) -> Result<Url> {
