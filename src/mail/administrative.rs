@@ -181,8 +181,13 @@ async fn check_viewer(db: &dyn Db, tenant: TenantId, viewer: ActingAs) -> Result
         .map_err(|_| Error::Forbidden(ADMINISTRATORS_ONLY))
 }
 
+/// A limit that removes nothing, and has PostgreSQL plan for the first rows rather than for all.
+const LAZILY: &str = "ORDER BY a.created_at DESC, a.id DESC LIMIT (SELECT NULL::bigint)";
+
 /// Each pair of a status and a purpose is one ordered range of the index, and PostgreSQL merges the
-/// ranges as it reads them. So one index serves every filter, and no page reads past its own rows.
+/// ranges as it reads them. So one index serves every filter. Attempts that have a later one are
+/// dropped after the merge, since a range that holds only those would otherwise be read to its end.
+///
 /// The parameters are in subqueries so that a plan made for their values never looks cheaper than
 /// the cached one: planning would cost more than the page.
 fn list_query(filter: Filter, limit: i64) -> Option<String> {
@@ -192,17 +197,12 @@ fn list_query(filter: Filter, limit: i64) -> Option<String> {
         *purpose != Purpose::Notification && filter.purpose.is_none_or(|only| only == *purpose)
     });
     let range = |status: AttemptStatus, purpose: Purpose| {
-        // Only a failed attempt can have a later one.
-        let latest = if status == AttemptStatus::Failed {
-            IS_LATEST
-        } else {
-            "true"
-        };
         format!(
-            "(SELECT {ATTEMPT}, a.purpose, a.recipient_email, a.email_message_id FROM lastro.email_delivery_attempts a
-              WHERE a.listed_status = '{}' AND a.purpose = '{}' AND a.tenant_id = (SELECT $1) AND {latest}
+            "(SELECT {ATTEMPT}, a.purpose, a.recipient_email, a.email_message_id, a.delivery_key, a.tenant_id
+              FROM lastro.email_delivery_attempts a
+              WHERE a.listed_status = '{}' AND a.purpose = '{}' AND a.tenant_id = (SELECT $1)
                 AND (a.created_at, a.id) < ((SELECT at FROM bound), (SELECT coalesce($2, 0)))
-              ORDER BY a.created_at DESC, a.id DESC LIMIT {limit})",
+              {LAZILY})",
             status.to_value(),
             purpose.to_value(),
         )
@@ -217,8 +217,11 @@ fn list_query(filter: Filter, limit: i64) -> Option<String> {
                  SELECT CASE WHEN (SELECT $2) IS NULL THEN 'infinity'
                         ELSE (SELECT created_at FROM lastro.email_delivery_attempts
                               WHERE tenant_id = (SELECT $1) AND id = (SELECT $2)) END)
-             SELECT a.*, (SELECT m.subject FROM lastro.email_messages m WHERE m.id = a.email_message_id) AS subject
-             FROM ({}) a ORDER BY a.created_at DESC, a.id DESC LIMIT {limit}",
+             SELECT {ATTEMPT}, a.purpose, a.recipient_email,
+                    (SELECT m.subject FROM lastro.email_messages m WHERE m.id = a.email_message_id) AS subject
+             FROM (SELECT * FROM ({}) a {LAZILY}) a
+             WHERE a.status <> 'failed' OR {IS_LATEST}
+             ORDER BY a.created_at DESC, a.id DESC LIMIT {limit}",
             ranges.join("\nUNION ALL ")
         )
     })

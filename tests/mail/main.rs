@@ -3,6 +3,7 @@
 mod administrative;
 mod affiliations;
 mod commands;
+mod crashes;
 mod import;
 mod repeats;
 mod requests;

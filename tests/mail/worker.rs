@@ -2,10 +2,9 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use lastro::mail::{AttemptStatus, Mailer, Smtp};
-use lastro::migration::History;
 use lastro::sea_orm::{ConnectionTrait, Database, TransactionTrait};
 use lastro::tenancy;
-use lastro::testing::{MemoryTransport, ServerOptions};
+use lastro::testing::MemoryTransport;
 
 use crate::smtp_server::{Fault, SENDER, SmtpServer};
 use crate::world::{HOUR, Working, World, backlog, count, found, until};
@@ -13,7 +12,7 @@ use crate::world::{HOUR, Working, World, backlog, count, found, until};
 const CLAIMED: &str = "email_outbox WHERE claim IS NOT NULL";
 const SESSIONS: &str = "pg_stat_activity WHERE datname = current_database()";
 
-fn with_connections(server: &SmtpServer, connections: usize) -> Smtp {
+pub fn with_connections(server: &SmtpServer, connections: usize) -> Smtp {
     Smtp::new(
         &format!("{}?connections={connections}", server.url()),
         SENDER,
@@ -22,7 +21,7 @@ fn with_connections(server: &SmtpServer, connections: usize) -> Smtp {
 }
 
 #[track_caller]
-fn assert_each_got_one(server: &SmtpServer, people: usize) {
+pub fn assert_each_got_one(server: &SmtpServer, people: usize) {
     let received = server.received();
     let recipients: HashSet<_> = received.iter().map(|mail| &mail.recipient).collect();
     assert_eq!((received.len(), recipients.len()), (people, people));
@@ -212,42 +211,6 @@ async fn a_worker_keeps_to_the_connections_that_a_server_allows() {
     w.drained().await;
     assert_eq!(worker.stop().await.sent, 200);
     assert!(server.connections() < 60, "{}", server.connections());
-}
-
-#[tokio::test]
-async fn mail_that_is_being_sent_while_the_database_crashes_is_recorded_afterwards() {
-    // The worker must make its claims durable even where commits are not.
-    let options = ServerOptions::default()
-        .setting("synchronous_commit", "off")
-        .setting("wal_writer_delay", "10s");
-    let postgres = options.start().await.unwrap();
-    let owner = lastro::connect(&postgres.create_database("mail").await.unwrap())
-        .await
-        .unwrap();
-    History::lastro().up(&owner).await.unwrap();
-    let superuser = lastro::connect(&postgres.superuser_url("mail"))
-        .await
-        .unwrap();
-    superuser.execute_unprepared("CREATE ROLE app LOGIN; DO $$ BEGIN EXECUTE format('GRANT %I TO app', (SELECT service FROM lastro.roles)); END $$").await.unwrap();
-    let service = async || lastro::connect(&postgres.url("app", "mail")).await.unwrap();
-    let (db, server) = (service().await, SmtpServer::up());
-    backlog(&db, found(&db, "acme").await.tenant, 100).await;
-
-    server.set(|state| state.holding = true);
-    let worker = Working::start(Mailer::new(db, with_connections(&server, 4)));
-    server.until_received(4).await;
-    postgres.crash().await.unwrap();
-    server.set(|state| state.holding = false);
-    postgres.start().await.unwrap();
-
-    until(
-        &service().await,
-        "lastro.email_delivery_attempts WHERE status = 'sent'",
-        100,
-    )
-    .await;
-    assert_eq!(worker.stop().await.sent, 100);
-    assert_each_got_one(&server, 100);
 }
 
 #[tokio::test]
