@@ -49,7 +49,7 @@ pub struct Work {
     /// The mail server, as smtp://USER:PASSWORD@HOST:PORT or smtps://...
     #[arg(long, env = "SMTP_URL", hide_env_values = true, value_name = "URL")]
     smtp_url: Option<String>,
-    /// The sender, as an address or as "Name <address>"
+    /// The sender, as an address or as `Name <address>`
     #[arg(long, env = "MAIL_FROM", value_name = "SENDER")]
     from: Option<String>,
     /// How long a claim lasts; a send is cut off halfway through
