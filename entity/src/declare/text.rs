@@ -62,7 +62,11 @@ pub fn is_all_visible(value: Expr) -> Expr {
 
 /// Whether `value` is free of Unicode's line breaks and of controls other than the tab.
 pub fn is_one_line(value: Expr) -> Expr {
-    matches(value, r"[\u0001-\u0008\u000a-\u001f\u007f-\u009f\u2028\u2029]").not()
+    matches(
+        value,
+        r"[\u0001-\u0008\u000a-\u001f\u007f-\u009f\u2028\u2029]",
+    )
+    .not()
 }
 
 /// Whether `value` has one `@` between two parts, and at most 254 characters.
