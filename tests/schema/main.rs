@@ -1,5 +1,6 @@
 //! The rules that the database keeps, whichever client writes to it.
 
+mod active_models;
 mod bulk;
 mod case;
 mod conventions;
@@ -14,4 +15,4 @@ mod routine;
 mod rules;
 mod script;
 mod world;
-mod writing;
+mod writer;

@@ -1,10 +1,11 @@
 //! The cases of the rules that many tables share.
 
 use lastro::RuleKind;
-use lastro::entity::declare::{Declared, TableDef};
+use lastro::entity::declare::Declared;
 
 use crate::case::Case;
 use crate::world::By;
+use crate::writer::Writer;
 
 const NAMES: &str = "users.name tenants.name teams.name brokers.name access_profiles.name
     platform_profiles.name banks.name bank_users.username campuses.name";
@@ -39,13 +40,6 @@ const PERIODS: &str = "membership_teams membership_brokers bank_assignments cred
 const SET_ONCE: &str = "memberships.removed_at user_logins.retired_at platform_grants.revoked_at credentials.revoked_at";
 const PERMANENT: &str = "guards events task_executions email_messages email_delivery_attempts";
 const CATALOGUES: &str = "permissions permission_allowances banks";
-
-/// Writes the cases of one table.
-struct Writer<'a> {
-    table: &'static TableDef,
-    name: &'static str,
-    cases: &'a mut Vec<Case>,
-}
 
 pub fn cases() -> Vec<Case> {
     let mut cases = Vec::new();
@@ -269,75 +263,5 @@ impl Writer<'_> {
         for value in bad {
             self.refuses(rule, By::Service, self.copy(&[(column, value)]));
         }
-    }
-
-    fn is_in(&self, tables: &str) -> bool {
-        tables.split_whitespace().any(|table| table == self.name)
-    }
-
-    fn columns_in(&self, list: &'static str) -> Vec<&'static str> {
-        let pairs = list.split_whitespace().filter_map(|it| it.split_once('.'));
-        pairs
-            .filter(|(table, _)| *table == self.name)
-            .map(|(_, column)| column)
-            .collect()
-    }
-
-    fn rule_of(&self, column: &str, says: &str) -> &'static str {
-        let start = format!("`{column}` {says}");
-        let found = self
-            .table
-            .rules
-            .iter()
-            .find(|it| it.rule.sentence().starts_with(&start));
-        found
-            .unwrap_or_else(|| panic!("{} has no rule: {start}", self.name))
-            .rule
-            .name()
-    }
-
-    fn copy(&self, changes: &[(&str, &str)]) -> String {
-        self.copy_where(changes, "true")
-    }
-
-    /// Inserts a row again, with other values in some columns.
-    fn copy_where(&self, changes: &[(&str, &str)], condition: &str) -> String {
-        let written = self
-            .table
-            .columns
-            .iter()
-            .filter(|field| field.generated.is_none());
-        let (columns, values): (Vec<&str>, Vec<&str>) = written
-            .map(|field| {
-                let change = changes.iter().find(|(column, _)| *column == field.name);
-                (
-                    field.name.as_str(),
-                    change.map_or(field.name.as_str(), |(_, value)| *value),
-                )
-            })
-            .unzip();
-        let (table, columns, values) = (self.name, columns.join(", "), values.join(", "));
-        format!(
-            "INSERT INTO {table} ({columns}) OVERRIDING SYSTEM VALUE
-             SELECT {values} FROM (SELECT * FROM {table} WHERE {condition} ORDER BY 1 LIMIT 1) first"
-        )
-    }
-
-    fn accepts(&mut self, rule: &str, by: By, sql: String) {
-        self.cases.push(Case {
-            rule: rule.into(),
-            refused: false,
-            by,
-            sql,
-        });
-    }
-
-    fn refuses(&mut self, rule: &str, by: By, sql: String) {
-        self.cases.push(Case {
-            rule: rule.into(),
-            refused: true,
-            by,
-            sql,
-        });
     }
 }
