@@ -1,6 +1,8 @@
 //! Paging by key: a deep page costs what the first one does, and rows that come or go meanwhile
 //! shift nothing.
 
+use sea_orm::{Statement, Values};
+
 /// Which part of a list to read. `K` is the key by which the list is ordered.
 ///
 /// ```no_run
@@ -55,6 +57,25 @@ impl<K: Copy> Page<K> {
     /// The LIMIT: one more than the size, which tells whether another page follows.
     pub(crate) fn limit(&self) -> i64 {
         i64::from(self.size) + 1
+    }
+
+    /// Gives a query that ends in ORDER BY its LIMIT, and hides that and every value from the planner.
+    ///
+    /// Knowing that a tenant is large, it would plan each call afresh, and walk the primary key in
+    /// the hope of meeting the tenant's rows. Knowing that the usual tenant fits in a page, it would
+    /// read a whole tenant and sort it. Knowing neither, it keeps one plan that reads in order.
+    pub(crate) fn bound(&self, mut query: Statement) -> Statement {
+        let values = &mut query.values.get_or_insert(Values(Vec::new())).0;
+        values.push(self.limit().into());
+        let text = format!("{} LIMIT ${}", query.sql, values.len());
+        let mut pieces = text.split('$');
+        query.sql = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let rest = piece.trim_start_matches(|it: char| it.is_ascii_digit());
+            let number = &piece[..piece.len() - rest.len()];
+            query.sql.extend(["(SELECT $", number, ")", rest]);
+        }
+        query
     }
 
     /// Makes the page out of the rows that were read with [`Self::limit`].

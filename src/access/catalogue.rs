@@ -113,26 +113,31 @@ pub async fn lower_ceiling(
         .into_iter()
         .flatten()
         .collect();
+    let reaches = scope.reaches().iter().map(Reach::to_value);
+    let dropped: Vec<String> = reaches.filter(|reach| !kept.contains(reach)).collect();
     let unit = Unit::begin(db).await?;
     let find = sql!(
         "SELECT id FROM lastro.permissions WHERE code = $1 FOR NO KEY UPDATE",
         permission
     );
     let id: PermissionId = unit.read(find).await?.value("permission")?;
-    let above = |text: &str| sql!(text, id, scope, kept.clone());
+    let above = |text: &str| sql!(text, id, scope, dropped.clone());
     // The foreign key decides. The lock is there so that the list of what stands in the way is whole.
-    let allowances = "FROM lastro.permission_allowances WHERE permission_id = $1 AND scope = $2 AND reach <> ALL ($3)";
+    let allowances = "FROM lastro.permission_allowances WHERE permission_id = $1 AND scope = $2 AND reach = ANY ($3)";
     unit.read(above(&format!("SELECT {allowances} FOR UPDATE")))
         .await?;
+    // A permission may be granted in every tenant, so this reads only the start of the index.
     let standing = above(
-        "SELECT tenant_id, access_profile_id, reach FROM lastro.access_profile_permissions
-         WHERE permission_id = $1 AND profile_scope = $2 AND reach <> ALL ($3)
+        "(SELECT tenant_id, access_profile_id, reach FROM lastro.access_profile_permissions
+          WHERE permission_id = (SELECT $1) AND profile_scope = (SELECT $2) AND reach = ANY ((SELECT $3)::text[])
+          ORDER BY reach LIMIT 100)
          UNION ALL
          SELECT NULL, platform_profile_id, reach FROM lastro.platform_profile_permissions
-         WHERE permission_id = $1 AND scope = $2 AND reach <> ALL ($3)
-         ORDER BY 1, 2 LIMIT 100",
+         WHERE permission_id = $1 AND scope = $2 AND reach = ANY ((SELECT $3)::text[])
+         LIMIT 100",
     );
-    let standing: Vec<(Option<TenantId>, i64, Reach)> = unit.read(standing).await?.values()?;
+    let mut standing: Vec<(Option<TenantId>, i64, Reach)> = unit.read(standing).await?.values()?;
+    standing.sort_by_key(|(tenant, profile, _)| (tenant.map(i64::from), *profile));
     if standing.is_empty() {
         return unit
             .write(above(&format!("DELETE {allowances}")))

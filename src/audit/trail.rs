@@ -151,11 +151,10 @@ async fn in_order<E: EntityTrait, Id: Copy + Into<i64>>(
         matching =
             matching.add(Expr::tuple([Expr::col(time), Expr::col(id)]).gt(Expr::tuple(last)));
     }
-    let mut query = E::find()
+    let query = E::find()
         .filter(matching)
         .order_by_asc(time)
         .order_by_asc(id)
         .build(DbBackend::Postgres);
-    query.sql += &format!(" LIMIT {}", page.limit());
-    db::read(db, query).await?.all()
+    db::read(db, page.bound(query)).await?.all()
 }

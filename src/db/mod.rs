@@ -86,11 +86,16 @@ impl<T: Db + Send + ?Sized> Db for Arc<T> {
 }
 
 impl Handle<'_> {
-    async fn query(self, statement: Statement) -> Result<Vec<QueryResult>> {
+    async fn query(self, mut statement: Statement) -> Result<Vec<QueryResult>> {
         Ok(match self {
             Self::Pool(pool) => pool.query_all_raw(statement).await,
             Self::Transaction(transaction) => transaction.query_all_raw(statement).await,
-            Self::Tenant(transaction) => transaction.query_all_raw(statement).await,
+            Self::Tenant(transaction) => {
+                // A plan holds for one role. With a text of its own, this one is not made again each
+                // time that the connection goes from a tenant transaction to the pool and back.
+                statement.sql += " -- in a tenant";
+                transaction.query_all_raw(statement).await
+            }
         }?)
     }
 

@@ -29,17 +29,15 @@ pub(crate) async fn list<E: EntityTrait, K: Copy + Into<i64>>(
     page: Page<K>,
     id: fn(&E::Model) -> K,
 ) -> Result<Paged<E::Model, K>> {
-    // A bound LIMIT would have every call planned afresh, so it is written in.
     let text = format!(
-        "SELECT {} FROM lastro.{} r WHERE {condition} AND r.id > ${} ORDER BY r.id LIMIT {}",
+        "SELECT {} FROM lastro.{} r WHERE {condition} AND r.id > ${} ORDER BY r.id",
         super::columns_of::<E>(),
         E::default().table_name(),
         values.len() + 1,
-        page.limit(),
     );
     values.push(page.floor().into());
     let statement = Statement::from_sql_and_values(sea_orm::DbBackend::Postgres, text, values);
-    Ok(page.of(read(db, statement).await?.all()?, id))
+    Ok(page.of(read(db, page.bound(statement)).await?.all()?, id))
 }
 
 /// The rows of `E` whose `column` is `value`, and that are in force at an instant.

@@ -102,13 +102,12 @@ pub async fn notifications_of(
     };
     let list = format!(
         "SELECT r.* FROM lastro.notifications r
-         WHERE tenant_id = $1 AND membership_id = $2 AND id < $3 {unread} ORDER BY id DESC LIMIT {}",
-        page.limit()
+         WHERE tenant_id = $1 AND membership_id = $2 AND id < $3 {unread} ORDER BY id DESC"
     );
     let before = page.key().map_or(i64::MAX, i64::from);
     let rows = db::read(
         db,
-        sql!(notifications::Entity => list, tenant, member, before),
+        page.bound(sql!(notifications::Entity => list, tenant, member, before)),
     )
     .await?;
     Ok(page.of(rows.all::<notifications::Model>()?, |row| row.id))

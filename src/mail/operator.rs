@@ -36,16 +36,16 @@ pub async fn failed_deliveries(
     tenant: Option<TenantId>,
     page: Page<EmailAttemptId>,
 ) -> Result<Paged<FailedDelivery, EmailAttemptId>> {
+    let whose = tenant.map_or("true", |_| "a.tenant_id = $1");
     let list = format!(
         "SELECT a.id AS attempt, a.tenant_id AS tenant, a.purpose, a.attempt_number, a.failure_reason, a.failed_at
          FROM lastro.email_delivery_attempts a
-         WHERE a.failure_reason IS NOT NULL AND a.id < $2 AND coalesce(a.tenant_id = $1, true) AND {IS_LATEST}
-         ORDER BY a.id DESC LIMIT {}",
-        page.limit()
+         WHERE a.failure_reason IS NOT NULL AND a.id < $2 AND {whose} AND {IS_LATEST}
+         ORDER BY a.id DESC"
     );
     let rows = db::read(
         db,
-        sql!(list, tenant, page.key().map_or(i64::MAX, i64::from)),
+        page.bound(sql!(list, tenant, page.key().map_or(i64::MAX, i64::from))),
     )
     .await?;
     Ok(page.of(rows.all()?, |row: &FailedDelivery| row.attempt))
@@ -60,7 +60,7 @@ pub async fn abandon_queued(db: &dyn Db, tenant: Option<TenantId>) -> Result<u64
     let abandon = format!(
         "WITH abandoned AS (
              UPDATE lastro.email_delivery_attempts SET status = 'failed', failed_at = {NOW}, failure_reason = $2
-             WHERE id IN (SELECT attempt_id FROM lastro.email_outbox)
+             WHERE id = ANY (ARRAY(SELECT attempt_id FROM lastro.email_outbox WHERE coalesce(tenant_id = $1, true)))
                AND status = 'queued' AND coalesce(tenant_id = $1, true)
              RETURNING id)
          SELECT count(*) FROM abandoned"

@@ -73,6 +73,11 @@ rule!(
     "a member who is no owner gives no more than they hold, and what they hold through a broker only within it"
 );
 
+const BY_ALLOWANCE: Rule = Rule::new(
+    "access_profile_permissions_allowance_idx",
+    "finds the grants that stand on an allowance",
+);
+
 impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {
         t.tenant_owned(Column::TenantId);
@@ -88,6 +93,10 @@ impl Table for Entity {
         );
         t.foreign_key(PROFILES_SCOPE, Relation::AccessProfile);
         t.foreign_key(UNDER_CEILING, Relation::Allowance);
+        t.index(
+            BY_ALLOWANCE,
+            [Column::PermissionId, Column::ProfileScope, Column::Reach],
+        );
         t.in_application(NO_ESCALATION);
     }
 }

@@ -39,6 +39,8 @@ rule!(
     "a tenant has a user name once at a bank"
 );
 
+const AT_BANK: Rule = Rule::new("bank_users_bank_idx", "lists a tenant's logins at a bank");
+
 impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {
         t.tenant_owned(Column::TenantId);
@@ -47,6 +49,7 @@ impl Table for Entity {
             USERNAME_KEY,
             [Column::BankId, Column::TenantId, Column::Username],
         );
+        t.index(AT_BANK, [Column::BankId, Column::TenantId, Column::Id]);
     }
 }
 

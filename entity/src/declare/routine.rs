@@ -151,8 +151,11 @@ impl<E: Table> Rules<E> {
             .iter()
             .map(|column| format!("{} WITH =, ", ddl::quote(column)))
             .collect();
-        let period = ddl::quote_all(&bounds);
-        let definition = format!("EXCLUDE USING gist ({equal}tstzrange({period}) WITH &&)");
+        let period = format!("tstzrange({})", ddl::quote_all(&bounds));
+        // An empty range overlaps nothing, so the WHERE lets no row through. It keeps the planner
+        // from this index, which it takes for as quick as a B-tree and is many times slower.
+        let definition =
+            format!("EXCLUDE USING gist ({equal}{period} WITH &&) WHERE (NOT isempty({period}))");
         let body = Body::drafted(
             SidecarFile::Exclusions,
             ddl::add_constraint(&self.table.name, RULE, &definition),

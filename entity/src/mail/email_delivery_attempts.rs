@@ -196,6 +196,10 @@ const FAILED: Rule = Rule::new(
     "email_delivery_attempts_failed_idx",
     "finds failed attempts",
 );
+const TENANTS_FAILED: Rule = Rule::new(
+    "email_delivery_attempts_tenant_failed_idx",
+    "finds a tenant's failed attempts",
+);
 
 /// A path's filter takes a missing key for "no", so each key is checked only if it is there.
 const WELL_FORMED_CONTEXT: &str = r#"CASE WHEN jsonb_typeof(scope_context) <> 'object' THEN false
@@ -334,6 +338,8 @@ impl Table for Entity {
             ],
         )
         .only_where(Column::ListedStatus.is_not_null());
+        t.index(TENANTS_FAILED, [Column::TenantId, Column::Id])
+            .only_where(Column::FailureReason.is_not_null());
         t.index(FAILED, [Column::Id])
             .only_where(Column::FailureReason.is_not_null());
     }

@@ -40,9 +40,10 @@ impl Table for Entity {
         t.generated(Column::FoldedEmail, text::folded(Expr::col(Column::Email)));
         t.address(Column::FoldedEmail);
         t.unique(EMAIL_KEY, [Column::FoldedEmail]);
-        // The policy of `memberships` narrows the subquery to the tenant.
+        // The policy of `memberships` narrows the subquery to the tenant. Without the OFFSET, reading
+        // one account could first hash all the tenant's members.
         t.shown_to_tenant("a tenant transaction reads the accounts of its live members, and writes none",
-"EXISTS (SELECT FROM lastro.memberships m WHERE m.user_id = users.id AND m.removed_at IS NULL)");
+"EXISTS (SELECT FROM lastro.memberships m WHERE m.user_id = users.id AND m.removed_at IS NULL OFFSET 0)");
         t.in_application(OWN_EMAIL);
     }
 }

@@ -52,7 +52,7 @@ CREATE TABLE "lastro"."access_profile_permissions" (
     CONSTRAINT "access_profile_permissions_profile_scope_check" CHECK ("profile_scope" IN ('broker', 'tenant', 'platform')),
     CONSTRAINT "access_profile_permissions_reach_check" CHECK ("reach" IN ('own', 'team', 'broker', 'tenant', 'platform'))
 );
-CREATE INDEX "access_profile_permissions_permission_idx" ON "lastro"."access_profile_permissions" ("permission_id");
+CREATE INDEX "access_profile_permissions_allowance_idx" ON "lastro"."access_profile_permissions" ("permission_id", "profile_scope", "reach");
 
 CREATE TABLE "lastro"."platform_profiles" (
     "id" bigint NOT NULL GENERATED ALWAYS AS IDENTITY,

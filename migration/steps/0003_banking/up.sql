@@ -22,6 +22,7 @@ CREATE TABLE "lastro"."bank_users" (
     CONSTRAINT "bank_users_username_key" UNIQUE ("bank_id", "tenant_id", "username"),
     CONSTRAINT "bank_users_username_check" CHECK (length("username") <= 200 AND ("username" ~ E'[^\\u0001-\\u0020\\u007f-\\u00a0\\u00ad\\u034f\\u0600-\\u0605\\u061c\\u06dd\\u070f\\u0890\\u0891\\u08e2\\u115f\\u1160\\u1680\\u17b4\\u17b5\\u180b-\\u180f\\u2000-\\u200f\\u2028-\\u202f\\u205f-\\u206f\\u2800\\u3000\\u3164\\ufe00-\\ufe0f\\ufeff\\uffa0\\ufff0-\\ufffb\\U000110bd\\U000110cd\\U00013430-\\U0001343f\\U0001bca0-\\U0001bca3\\U0001d173-\\U0001d17a\\U000e0000-\\U000e0fff]'))
 );
+CREATE INDEX "bank_users_bank_idx" ON "lastro"."bank_users" ("bank_id", "tenant_id", "id");
 
 CREATE TABLE "lastro"."bank_assignments" (
     "id" bigint NOT NULL GENERATED ALWAYS AS IDENTITY,

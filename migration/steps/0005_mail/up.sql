@@ -114,6 +114,7 @@ CREATE TABLE "lastro"."email_delivery_attempts" (
     END)
 ) WITH (fillfactor = 50);
 CREATE INDEX "email_delivery_attempts_listed_idx" ON "lastro"."email_delivery_attempts" ("listed_status", "purpose", "tenant_id", "created_at", "id") WHERE "email_delivery_attempts"."listed_status" IS NOT NULL;
+CREATE INDEX "email_delivery_attempts_tenant_failed_idx" ON "lastro"."email_delivery_attempts" ("tenant_id", "id") WHERE "email_delivery_attempts"."failure_reason" IS NOT NULL;
 CREATE INDEX "email_delivery_attempts_failed_idx" ON "lastro"."email_delivery_attempts" ("id") WHERE "email_delivery_attempts"."failure_reason" IS NOT NULL;
 CREATE INDEX "email_delivery_attempts_requested_by_idx" ON "lastro"."email_delivery_attempts" ("requested_by_affiliation_id", "tenant_id") WHERE "requested_by_affiliation_id" IS NOT NULL;
 
