@@ -86,7 +86,7 @@ const WRITES_MEASURED: [Write; 8] = [
     Write {
         table: "email_delivery_attempts",
         verb: "UPDATE",
-        sql: "UPDATE lastro.email_delivery_attempts SET status = 'sent', sent_at = now() WHERE id = 3 * world.size() + i",
+        sql: "UPDATE lastro.email_delivery_attempts SET status = 'sent', sent_at = now() WHERE id = -i",
         guarantees: &[("it ends once, and nothing else changes", "end_check|permanent_check"), ALL],
     },
 ];
@@ -97,7 +97,7 @@ const PENDING: &str = "
     SELECT world.size() + i, 1, world.key(-i), 'notification', 'Hello', 'Hello' FROM generate_series(1, 2 * :writes) i;
     INSERT INTO lastro.email_delivery_attempts (id, tenant_id, email_message_id, delivery_key, purpose, recipient_email)
     OVERRIDING SYSTEM VALUE
-    SELECT 3 * world.size() + i, 1, world.size() + :writes + i, world.key(-:writes - i), 'notification', 'ana@example.test'
+    SELECT -i, 1, world.size() + :writes + i, world.key(-:writes - i), 'notification', 'ana@example.test'
     FROM generate_series(1, :writes) i";
 
 pub async fn measure(bench: &Bench) -> Result<()> {

@@ -60,8 +60,8 @@ pub async fn abandon_queued(db: &dyn Db, tenant: Option<TenantId>) -> Result<u64
     let abandon = format!(
         "WITH abandoned AS (
              UPDATE lastro.email_delivery_attempts SET status = 'failed', failed_at = {NOW}, failure_reason = $2
-             WHERE id = ANY (ARRAY(SELECT attempt_id FROM lastro.email_outbox WHERE coalesce(tenant_id = $1, true)))
-               AND status = 'queued' AND coalesce(tenant_id = $1, true)
+             WHERE id = ANY (ARRAY(SELECT attempt_id FROM lastro.email_outbox WHERE coalesce(tenant_id = (SELECT $1), true)))
+               AND status = 'queued' AND coalesce(tenant_id = (SELECT $1), true)
              RETURNING id)
          SELECT count(*) FROM abandoned"
     );
