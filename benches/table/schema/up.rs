@@ -66,6 +66,7 @@ async fn same_schema(bench: &Bench, subject: &Subject) -> Result<String> {
             [step.up()]
                 .into_iter()
                 .chain(step.sidecar())
+                .chain(step.functions())
                 .map(|script| script.sql()),
         );
     }

@@ -312,9 +312,9 @@ impl Table for Entity {
         t.in_application(AT_MOST_ONCE);
         t.in_application(ADMINISTRATORS_ONLY);
 
-        // No index holds `status` itself, and half of each page is free. So marking everyday mail
-        // as sent rewrites the row within its page and touches no index.
-        t.fillfactor(50);
+        // No index holds `status` itself, and each page has room for all its rows again, grown by
+        // their outcomes. So marking everyday mail as sent stays in the page and touches no index.
+        t.fillfactor(40);
         let about_an_administrator = Expr::cust(format!(
             "scope_context -> 'affiliation_types' ?| '{{{SYSTEM_ADMINISTRATOR},{CAMPUS_ADMINISTRATOR}}}'"
         ));
