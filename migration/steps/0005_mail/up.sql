@@ -112,7 +112,7 @@ CREATE TABLE "lastro"."email_delivery_attempts" (
             || @.campus_ids.type() != "array" || @.campus_ids[*].type() != "number"
             || @.affiliation_types.type() != "array" || @.affiliation_types[*].type() != "string")'
     END)
-) WITH (fillfactor = 50);
+) WITH (fillfactor = 40);
 CREATE INDEX "email_delivery_attempts_listed_idx" ON "lastro"."email_delivery_attempts" ("listed_status", "purpose", "tenant_id", "created_at", "id") WHERE "email_delivery_attempts"."listed_status" IS NOT NULL;
 CREATE INDEX "email_delivery_attempts_tenant_failed_idx" ON "lastro"."email_delivery_attempts" ("tenant_id", "id") WHERE "email_delivery_attempts"."failure_reason" IS NOT NULL;
 CREATE INDEX "email_delivery_attempts_failed_idx" ON "lastro"."email_delivery_attempts" ("id") WHERE "email_delivery_attempts"."failure_reason" IS NOT NULL;

@@ -144,7 +144,7 @@ async fn a_damaged_exclusion_is_named_and_mended() {
         constraint(
             key,
             [
-                format!("{sql} WHERE (false)"),
+                sql.replace(" WHERE (", " WHERE (false AND "),
                 format!("{sql} DEFERRABLE"),
                 sql.replace("WITH &&", "WITH ="),
             ],
