@@ -5,17 +5,20 @@
 
 mod canonical;
 mod diff;
+pub(crate) mod keywords;
 mod object;
 mod plan;
 mod read;
 pub(crate) mod shape;
 mod snapshot;
-mod statements;
+pub(crate) mod statements;
 pub(crate) mod text;
 
 use std::collections::BTreeMap;
 
 use lastro_entity::declare::TableName;
+
+use crate::connection::quoted;
 
 pub use diff::Change;
 pub use object::{Key, Kind, Object, State};
@@ -59,6 +62,13 @@ impl Catalog {
             .map(|(key, _)| key.parent.as_str())
     }
 
+    /// The tables or the functions as `schema.name` without quotes, which a query can match on any server.
+    pub(crate) fn bare_names(&self, kind: Kind) -> Vec<String> {
+        self.of_kind(kind)
+            .map(|(key, _)| text::unquote(text::split(&key.parent, "(")[0]))
+            .collect()
+    }
+
     /// A table and all that is attached to it.
     pub fn on<'a>(&'a self, table: &'a str) -> impl Iterator<Item = (&'a Key, &'a Object)> {
         self.objects
@@ -76,7 +86,7 @@ impl Catalog {
 
     /// How this catalogue spells a declared table's name, if it holds that table.
     pub fn table_named(&self, TableName { schema, table }: &TableName) -> Option<&str> {
-        let spellings = |name: &str| [name.to_owned(), format!("\"{name}\"")];
+        let spellings = |name: &str| [name.to_owned(), quoted(name)];
         let mut names = spellings(schema)
             .into_iter()
             .flat_map(|schema| spellings(table).map(|table| format!("{schema}.{table}")));

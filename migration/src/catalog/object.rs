@@ -84,6 +84,8 @@ worded! {
         Invalid = "invalid",
         /// A constraint whose own triggers do not all fire.
         TriggersOff = "triggers off",
+        /// An identity that starts again when it runs out, and so gives an id twice.
+        Cycles = "cycles",
         /// A function that PUBLIC may not execute.
         Private = "private",
     }

@@ -8,7 +8,8 @@ use sea_orm::{
 };
 
 use super::canonical::canonical;
-use super::{Catalog, Key, Kind, Object, State};
+use super::keywords::respell;
+use super::{Catalog, Key, Kind, Object, State, text};
 
 /// Every setting that changes how a definition is printed, and two that keep a reading short: it gives up behind a
 /// long `ALTER TABLE`, and is not compiled.
@@ -43,9 +44,9 @@ impl Scope {
         let parents: BTreeSet<_> = catalog.iter().map(|(key, _)| key.parent.as_str()).collect();
         let schemas: BTreeSet<_> = parents
             .iter()
-            .map(|parent| super::text::split(parent, ".")[0])
+            .map(|parent| text::split(parent, ".")[0])
             .collect();
-        let owned = |names: BTreeSet<&str>| Some(names.into_iter().map(str::to_owned).collect());
+        let owned = |names: BTreeSet<&str>| Some(names.into_iter().map(text::unquote).collect());
         Self {
             schemas: owned(schemas),
             tables: owned(parents),
@@ -103,7 +104,7 @@ fn entry(row: &QueryResult) -> Result<(Key, Object), DbErr> {
     ) = row.try_get_many_by_index()?;
     let kind = Kind::from_word(&kind)
         .ok_or_else(|| DbErr::Type(format!("unknown kind of object: {kind}")))?;
-    let key = Key { parent, kind, name };
+    let key = Key::new(respell(parent), kind, respell(name));
     let mut definition = definition.ok_or_else(|| {
         DbErr::Custom(format!(
             "{key} was dropped while it was being read; try again"
@@ -115,7 +116,7 @@ fn entry(row: &QueryResult) -> Result<(Key, Object), DbErr> {
     Ok((
         key,
         Object {
-            definition: canonical(definition),
+            definition: canonical(respell(definition)),
             state: state.as_deref().and_then(State::from_word),
         },
     ))

@@ -1,10 +1,10 @@
--- One row for each object. $1 names the schemas to read and $2 the tables; NULL is all that are not PostgreSQL's own.
--- It reads only what every role may read, and is one statement so that it sees one moment.
+-- One row for each object. $1 names the schemas to read and $2 the tables, without quotes; NULL is all that are not
+-- PostgreSQL's own. It reads only what every role may read, and is one statement so that it sees one moment.
 WITH schemas AS MATERIALIZED (
-    SELECT oid, quote_ident(nspname) AS name
+    SELECT oid, nspname, quote_ident(nspname) AS name
     FROM pg_namespace
     WHERE nspname !~ '^pg_' AND nspname <> 'information_schema'
-      AND ($1::text[] IS NULL OR quote_ident(nspname) = ANY ($1))
+      AND ($1::text[] IS NULL OR nspname::text = ANY ($1))
 ), extension_members AS MATERIALIZED (
     SELECT classid, objid FROM pg_depend WHERE refclassid = 'pg_extension'::regclass AND deptype = 'e'
 ), tables AS MATERIALIZED (
@@ -13,7 +13,7 @@ WITH schemas AS MATERIALIZED (
     FROM pg_class c JOIN schemas s ON s.oid = c.relnamespace
     WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition
       AND c.oid NOT IN (SELECT objid FROM extension_members WHERE classid = 'pg_class'::regclass)
-      AND ($2::text[] IS NULL OR s.name || '.' || quote_ident(c.relname) IN (SELECT unnest($2)))
+      AND ($2::text[] IS NULL OR s.nspname || '.' || c.relname IN (SELECT unnest($2)))
 ), constraints AS MATERIALIZED (
     SELECT t.name AS parent, k.oid, k.conname, k.contype, k.convalidated, k.conindid, k.conrelid, k.conkey
     FROM tables t JOIN pg_constraint k ON k.conrelid = t.oid
@@ -49,7 +49,12 @@ SELECT t.name, 'column', quote_ident(a.attname),
                 ELSE 'DEFAULT ' || pg_get_expr(d.adbin, 0) END),
        -- From version 18 a NOT NULL is a constraint, and can be left unchecked like any other.
        CASE WHEN (t.oid, a.attnum) IN (SELECT conrelid, conkey[1] FROM constraints WHERE contype = 'n' AND NOT convalidated)
-            THEN 'not valid' END
+            THEN 'not valid'
+            WHEN a.attidentity <> '' AND (t.oid, a.attnum::int) IN (
+                SELECT refobjid, refobjsubid FROM pg_sequence
+                JOIN pg_depend ON classid = 'pg_class'::regclass AND objid = seqrelid AND deptype = 'i'
+                WHERE seqcycle)
+            THEN 'cycles' END
 FROM tables t
 JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum > 0 AND NOT a.attisdropped
 LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum

@@ -100,6 +100,9 @@ fn restate(key: &Key, state: Option<State>) -> Option<String> {
             Some(format!("REVOKE EXECUTE ON ROUTINE {parent} FROM PUBLIC"))
         }
         (Kind::Function, None) => Some(format!("GRANT EXECUTE ON ROUTINE {parent} TO PUBLIC")),
+        (Kind::Column, Some(State::Cycles)) => Some(format!(
+            "ALTER TABLE {parent} ALTER COLUMN {name} SET CYCLE"
+        )),
         (Kind::Trigger, Some(State::Always)) => Some(switch("ENABLE ALWAYS")),
         (Kind::Trigger, Some(State::ReplicaOnly)) => Some(switch("ENABLE REPLICA")),
         (Kind::Trigger, Some(_)) => Some(switch("DISABLE")),
@@ -111,6 +114,7 @@ fn restate(key: &Key, state: Option<State>) -> Option<String> {
 fn alter_column(key: &Key, from: &Object, to: &Object) -> Option<Vec<String>> {
     let (old, new) = (Column::of(from), Column::of(to));
     let Key { parent, name, .. } = key;
+    let is = |column: &Object, state| column.state == Some(state);
     let retyped = old.data_type != new.data_type;
     // Before version 17 no statement gives a column a generating expression.
     if new.is_generated() && (retyped || old.fill != new.fill) {
@@ -138,7 +142,7 @@ fn alter_column(key: &Key, from: &Object, to: &Object) -> Option<Vec<String>> {
         };
         actions.push(format!("TYPE {} USING {name}::{through}", new.data_type));
     }
-    if old.not_null != new.not_null || from.state != to.state {
+    if old.not_null != new.not_null || is(from, State::NotValid) != is(to, State::NotValid) {
         actions.push(
             if new.not_null {
                 "SET NOT NULL"
@@ -162,6 +166,11 @@ fn alter_column(key: &Key, from: &Object, to: &Object) -> Option<Vec<String>> {
         }
         _ => {}
     }
+    match (is(from, State::Cycles), is(to, State::Cycles), new.fill) {
+        (true, false, Fill::Identity(_)) => actions.push("SET NO CYCLE".into()),
+        (false, true, _) => actions.push("SET CYCLE".into()),
+        _ => {}
+    }
     let altered = actions
         .iter()
         .map(|action| format!("ALTER TABLE {parent} ALTER COLUMN {name} {action}"));
@@ -169,7 +178,7 @@ fn alter_column(key: &Key, from: &Object, to: &Object) -> Option<Vec<String>> {
 }
 
 /// A new identity starts at 1, which older rows already hold.
-fn resume_identity(Key { parent, name, .. }: &Key) -> String {
+pub(crate) fn resume_identity(Key { parent, name, .. }: &Key) -> String {
     let (table, column) = (literal(parent), literal(&text::unquote(name)));
     format!("SELECT setval(pg_get_serial_sequence({table}, {column}), max({name})) FROM {parent}")
 }

@@ -8,6 +8,7 @@ use super::cautions::caution;
 use super::rules;
 use crate::catalog::shape::Column;
 use crate::catalog::{Catalog, Change, Key, Kind, Object};
+use crate::connection::quoted;
 
 /// The makings of one step.
 #[derive(Debug, Default)]
@@ -138,7 +139,7 @@ impl Owed {
             .iter()
             .flat_map(|table| table.foreign_key_statements());
         self.statements = schemas
-            .map(|schema| format!("CREATE SCHEMA IF NOT EXISTS \"{schema}\";"))
+            .map(|schema| format!("CREATE SCHEMA IF NOT EXISTS {};", quoted(schema)))
             .chain(
                 tables
                     .iter()

@@ -32,8 +32,13 @@ pub(super) fn drift(database: &str, roles: &Roles, facts: &Facts) -> Vec<Drift> 
         }
         // The service may be in groups of the operator's choosing; the tenant role would inherit
         // whatever a group may read.
-        let groups = role.iter().flat_map(|role| &role.member_of);
-        for group in groups.filter(|group| name == roles.tenant || **group == facts.owner) {
+        let groups = role.iter().flat_map(|role| {
+            role.member_of.iter().filter(|&group| {
+                name == roles.tenant
+                    || *group != roles.tenant && role.powerful_groups.contains(group)
+            })
+        });
+        for group in groups {
             let repair = format!("REVOKE {} FROM {sql_name};", quoted(group));
             report(
                 name,

@@ -31,6 +31,12 @@ SELECT json_build_object(
                 CASE WHEN r.rolreplication THEN 'REPLICATION' END], NULL),
             'member_of', ARRAY(
                 SELECT DISTINCT pg_get_userbyid(roleid) FROM pg_auth_members WHERE member = r.oid),
+            'powerful_groups', ARRAY(
+                SELECT pg_get_userbyid(m.roleid) FROM pg_auth_members m
+                WHERE m.member = r.oid AND EXISTS (
+                    SELECT FROM pg_roles top
+                    WHERE (top.rolsuper OR top.oid = (SELECT oid FROM owner))
+                      AND pg_has_role(m.roleid, top.oid, 'MEMBER'))),
             -- From 16 on, a member may lack the right to SET ROLE.
             'assumed_by', ARRAY(
                 SELECT m.rolname FROM pg_roles m

@@ -1,6 +1,6 @@
 //! `up`.
 
-use sea_orm::{DatabaseExecutor, DatabaseTransaction, IntoDatabaseExecutor};
+use sea_orm::{ConnectionTrait, DatabaseExecutor, DatabaseTransaction, IntoDatabaseExecutor};
 
 use super::lock::{Session, Turn};
 use super::objects::Inventory;
@@ -128,6 +128,11 @@ impl Planned<'_> {
         before_up: Option<Inventory>,
     ) -> Result<()> {
         let step = self.step;
+        // The step alone says who may execute its functions; the roles could not call them otherwise.
+        if ledger.survey.withholds_execute {
+            db.execute_unprepared("ALTER DEFAULT PRIVILEGES GRANT EXECUTE ON FUNCTIONS TO PUBLIC")
+                .await?;
+        }
         let before = match before_up {
             Some(before) => before,
             None => {
@@ -138,6 +143,12 @@ impl Planned<'_> {
         };
         for file in step.sidecar().iter().chain(step.functions()) {
             script::run(db, file).await?;
+        }
+        if ledger.survey.withholds_execute {
+            db.execute_unprepared(
+                "ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC",
+            )
+            .await?;
         }
         let objects = before.additions(db, step.up().in_transaction()).await?;
         ledger.record(db, self.history, step, objects).await

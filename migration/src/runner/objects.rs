@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use sea_orm::{ConnectionTrait, DatabaseTransaction, TransactionTrait};
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::keywords::respell;
 use crate::connection::ask;
 use crate::{Error, Result};
 
@@ -55,7 +56,12 @@ const OWN_TRANSACTIONS: &str = "
 
 impl Inventory {
     pub(super) async fn take(db: &impl ConnectionTrait) -> Result<Self> {
-        ask(db, include_str!("objects.sql"), []).await.map(Self)
+        let mut entries: Vec<Entry> = ask(db, include_str!("objects.sql"), []).await?;
+        // A recorded name must still match after the server is upgraded.
+        for Entry { object, .. } in &mut entries {
+            object.name = respell(std::mem::take(&mut object.name));
+        }
+        Ok(Self(entries))
     }
 
     /// What has been made or renamed since. If that was all in this transaction, what other

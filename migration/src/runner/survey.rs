@@ -19,6 +19,8 @@ pub(crate) struct Survey {
     may_use_schema: bool,
     has_public: bool,
     has_extension: bool,
+    /// Whether this login's default privileges close its new functions to PUBLIC.
+    pub(super) withholds_execute: bool,
     ledger: Option<LedgerAccess>,
 }
 
@@ -132,7 +134,8 @@ mod tests {
         let survey: Survey = serde_json::from_value(serde_json::json!({
             "version": 140_012, "encoding": "UTF8", "read_only": false, "database": "shop",
             "login": "owner", "may_create": true, "has_schema": false, "may_use_schema": true,
-            "has_public": true, "has_extension": false, "ledger": null,
+            "has_public": true, "has_extension": false, "withholds_execute": false,
+            "ledger": null,
         }))
         .unwrap();
         assert_eq!(

@@ -11,6 +11,10 @@ SELECT json_build_object(
         true),
     'has_public', EXISTS (SELECT FROM pg_namespace WHERE nspname = 'public'),
     'has_extension', EXISTS (SELECT FROM pg_extension WHERE extname = 'btree_gist'),
+    'withholds_execute', EXISTS (
+        SELECT FROM pg_default_acl
+        WHERE pg_get_userbyid(defaclrole) = current_user AND defaclnamespace = 0 AND defaclobjtype = 'f'
+          AND NOT EXISTS (SELECT FROM aclexplode(defaclacl) WHERE grantee = 0)),
     'ledger', (
         SELECT json_build_object(
             'owner', pg_get_userbyid(c.relowner),

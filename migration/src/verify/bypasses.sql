@@ -1,25 +1,68 @@
--- Ways round the guards that leave every definition as it was. $1 names the tables.
-WITH ours AS (
-    SELECT (SELECT relowner FROM pg_class WHERE oid = 'lastro.migrations'::regclass) AS owner,
-           ARRAY(SELECT r.oid FROM lastro.roles JOIN pg_roles r ON r.rolname IN (service, tenant)) AS roles
-), taken AS MATERIALIZED (
-    SELECT c.oid, c.relowner FROM ours JOIN pg_class c ON c.relowner = ANY (ours.roles)
-), taken_functions AS MATERIALIZED (
-    SELECT p.oid, p.proowner, p.pronamespace FROM ours JOIN pg_proc p ON p.proowner = ANY (ours.roles)
-), findings (object, expected, found, repair) AS (
+-- Ways round the guards that leave every definition as it was. $1 names the tables and $2 the
+-- functions, each as schema.name without quotes.
+WITH ours AS MATERIALIZED (
+    SELECT d.oid AS database, d.datdba, service.oid AS service, tenant.oid AS tenant,
+           CASE WHEN c.relowner IN (service.oid, tenant.oid) THEN d.datdba ELSE c.relowner END AS owner
+    FROM pg_database d
+    JOIN pg_class c ON c.oid = 'lastro.migrations'::regclass
+    LEFT JOIN pg_roles service ON service.rolname = (SELECT r.service FROM lastro.roles r)
+    LEFT JOIN pg_roles tenant ON tenant.rolname = (SELECT r.tenant FROM lastro.roles r)
+    WHERE d.datname = current_database()
+), serving AS MATERIALIZED (
+    -- The two roles, the service's logins and its groups. A service that can act as the owner is
+    -- reported as that, and not for each group that it reaches so.
+    SELECT r.oid FROM ours, pg_roles r
+    WHERE r.oid IN (service, tenant)
+       OR (pg_has_role(r.oid, service, 'USAGE')
+           OR pg_has_role(service, r.oid, 'MEMBER') AND NOT pg_has_role(service, owner, 'MEMBER'))
+          AND NOT pg_has_role(r.oid, owner, 'MEMBER')
+), tables AS MATERIALIZED (
+    SELECT c.oid, c.relnamespace, c.relowner, c.relacl
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relkind IN ('r', 'p')
+      AND n.nspname || '.' || c.relname IN (SELECT unnest($1::text[] || '{lastro.migrations,lastro.roles}'))
+), functions AS MATERIALIZED (
+    SELECT p.oid, p.proowner, p.proacl, p.prosecdef AND p.prorettype = 'trigger'::regtype AS is_definer_guard
+    FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace
+    WHERE p.oid >= 16384 AND n.nspname || '.' || p.proname IN (SELECT unnest($2::text[]))
+), strangers AS MATERIALIZED (
+    -- A superuser or a member of the owner may have run a step, and then owns what it made.
+    SELECT holder FROM ours, (SELECT relowner FROM tables UNION SELECT proowner FROM functions) AS owners (holder)
+    WHERE holder IN (SELECT oid FROM serving) OR holder <> datdba AND NOT pg_has_role(holder, owner, 'MEMBER')
+), taken (keyword, name, holder) AS (
     -- A table's owner passes its policies, and can switch its guards off.
-    SELECT 'owner of ' || c.oid::regclass::text, ours.owner::regrole::text, c.relowner::regrole::text,
-           format('ALTER TABLE %s OWNER TO %s;', c.oid::regclass, ours.owner::regrole)
-    FROM ours, taken c
-    WHERE c.oid::regclass::text IN (SELECT unnest($1::text[]))
-
+    SELECT 'TABLE', oid::regclass::text, relowner FROM tables WHERE relowner IN (SELECT holder FROM strangers)
     UNION ALL
     -- A function's owner can replace it, and a definer function sees only what its owner sees.
-    SELECT 'owner of ' || p.oid::regprocedure::text, ours.owner::regrole::text, p.proowner::regrole::text,
-           format('ALTER ROUTINE %s OWNER TO %s;', p.oid::regprocedure, ours.owner::regrole)
-    FROM ours, taken_functions p
-    WHERE p.pronamespace = 'lastro'::regnamespace
-       OR p.oid IN (SELECT tgfoid FROM pg_trigger WHERE tgrelid::regclass::text IN (SELECT unnest($1)))
+    SELECT 'ROUTINE', oid::regprocedure::text, proowner FROM functions WHERE proowner IN (SELECT holder FROM strangers)
+    UNION ALL
+    -- A schema's owner can drop whatever is in it.
+    SELECT 'SCHEMA', quote_ident(nspname), nspowner FROM pg_namespace
+    WHERE oid IN (SELECT relnamespace FROM tables) AND nspowner IN (SELECT oid FROM serving)
+), granted (keyword, name, grantee, privilege) AS (
+    -- TRIGGER can replace a guard. `roles` looks after what the two roles hold themselves.
+    SELECT 'TABLE', t.oid::regclass::text, a.grantee, a.privilege_type
+    FROM tables t, aclexplode(t.relacl) a
+    WHERE a.privilege_type IN ('TRIGGER', 'TRUNCATE') AND a.grantee <> t.relowner
+      AND a.grantee IN (SELECT s.oid FROM ours, serving s WHERE s.oid <> service AND s.oid <> tenant)
+    UNION ALL
+    -- On a temporary table of the grantee's, it would run as the owner on any row.
+    SELECT 'ROUTINE', f.oid::regprocedure::text, a.grantee, a.privilege_type
+    FROM functions f, aclexplode(f.proacl) a
+    WHERE f.is_definer_guard AND a.grantee <> f.proowner AND a.grantee IN (SELECT oid FROM serving)
+    UNION ALL
+    SELECT 'PARAMETER', p.parname, a.grantee, a.privilege_type
+    FROM pg_parameter_acl p, aclexplode(p.paracl) a
+    WHERE p.parname = 'session_replication_role' AND (a.grantee = 0 OR a.grantee IN (SELECT oid FROM serving))
+), findings (object, expected, found, repair) AS (
+    SELECT 'owner of ' || name, owner::regrole::text, holder::regrole::text,
+           format('ALTER %s %s OWNER TO %s;', keyword, name, owner::regrole)
+    FROM ours, taken
+
+    UNION ALL
+    SELECT format('grant of %s to %s on %s %s', privilege, role, lower(keyword), name), 'none', privilege,
+           format('REVOKE %s ON %s %s FROM %s;', privilege, keyword, name, role)
+    FROM granted, coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC') AS role
 
     UNION ALL
     -- Replica mode skips foreign keys and ordinary triggers.
@@ -29,8 +72,8 @@ WITH ours AS (
          concat_ws(' IN ',
              CASE WHEN s.setrole <> 0 THEN 'ROLE ' || s.setrole::regrole::text WHEN s.setdatabase = 0 THEN 'ROLE ALL' END,
              CASE WHEN s.setdatabase <> 0 THEN 'DATABASE ' || quote_ident(current_database()) END) AS place
-    WHERE s.setdatabase IN (0, (SELECT oid FROM pg_database WHERE datname = current_database()))
-      AND (s.setrole IN (0, ours.owner) OR s.setrole = ANY (ours.roles))
+    WHERE s.setdatabase IN (0, database)
+      AND (s.setrole IN (0, owner) OR s.setrole IN (SELECT oid FROM serving))
       AND 'session_replication_role=replica' ILIKE ANY (s.setconfig)
 
     UNION ALL

@@ -3,7 +3,7 @@
 use lastro_entity::declare::{Enforcement, Schema};
 use sea_orm::{ConnectionTrait, DatabaseTransaction, TransactionTrait};
 
-use super::{Finding, Problem};
+use super::{Finding, Problem, identities};
 use crate::catalog::shape::{Column, ForeignKey, Indexed};
 use crate::catalog::{Catalog, Key, Kind, Object, text};
 use crate::connection::ask;
@@ -27,6 +27,19 @@ pub(super) async fn findings(
     expected: &Catalog,
     actual: &Catalog,
 ) -> Result<Vec<Finding>> {
+    // Beside a parent whose rows are hidden, every sound child would be listed for deletion.
+    let tables = [expected.bare_names(Kind::Table).into()];
+    if let Some(hidden) =
+        ask::<Option<Vec<String>>>(reading, include_str!("hidden.sql"), tables).await?
+    {
+        return Ok(vec![Finding::new(
+            Problem::Changed,
+            format!("rows of {}", hidden.join(", ")),
+            "all of them open to this login",
+            "some may be hidden from it, so no table's rows were checked",
+            "-- Run `verify --data` again after the other repairs, or as the owner.",
+        )]);
+    }
     let scanning = reading.begin().await?;
     scanning.execute_unprepared(WITHOUT_INDEXES).await?;
     let mut findings = Vec::new();
@@ -37,6 +50,7 @@ pub(super) async fn findings(
         findings.extend(breaches(&scanning, searches(&scanning, expected, table).await?).await?);
     }
     scanning.rollback().await?;
+    findings.extend(identities::findings(reading, actual).await?);
     reading.execute_unprepared(FOR_AUDITS).await?;
     findings.extend(breaches(reading, audits(history)).await?);
     Ok(findings)

@@ -3,6 +3,7 @@
 //! It only reads, and needs no more than the service role has, so it can run on a replica or in a health check.
 
 mod data;
+mod identities;
 mod report;
 mod schema;
 
@@ -11,7 +12,7 @@ use std::collections::BTreeSet;
 use sea_orm::{DatabaseTransaction, TransactionTrait};
 
 pub use self::report::{Finding, Problem, Report};
-use crate::catalog::{Catalog, Kind, Scope, begin_reading};
+use crate::catalog::{Catalog, Kind, Scope, begin_reading, text};
 use crate::connection::ask;
 use crate::{History, Result, State, roles};
 
@@ -63,7 +64,7 @@ async fn examine(
             ask::<Vec<Finding>>(
                 &reading,
                 include_str!("bypasses.sql"),
-                [Vec::from_iter(expected.tables().map(String::from)).into()],
+                [Kind::Table, Kind::Function].map(|kind| expected.bare_names(kind).into()),
             )
             .await?,
         );
@@ -131,14 +132,16 @@ async fn grants(
     let policies = expected
         .of_kind(Kind::Policy)
         .filter(|(key, policy)| actual.get(key) != Some(policy));
-    let unsettled: BTreeSet<_> = policies.map(|(key, _)| &key.parent).collect();
+    let unsettled: BTreeSet<_> = policies
+        .map(|(key, _)| text::unquote(&key.parent))
+        .collect();
     let drift = roles::drift(reading).await?.into_iter();
     Ok(drift
         .filter(|drift| {
             drift
                 .table
                 .as_ref()
-                .is_none_or(|table| !unsettled.contains(table))
+                .is_none_or(|table| !unsettled.contains(&text::unquote(table)))
         })
         .map(|drift| {
             Finding::new(

@@ -6,6 +6,9 @@ use super::{Finding, Problem};
 use crate::catalog::shape::{Column, ForeignKey, Indexed};
 use crate::catalog::{Catalog, Change, Key, Kind, Object, text};
 
+/// A catalogue cannot tell a rename from a loss, and the wrong repair would leave the data behind.
+const COMES_BACK_EMPTY: &str = "-- This makes it anew, without its data. If it was only renamed, rename it back and verify again.";
+
 pub(super) fn findings(expected: &Catalog, actual: &Catalog) -> Vec<Finding> {
     let mut changes = actual.diff(expected);
     changes.retain(|change| change.key.kind != Kind::Storage);
@@ -25,7 +28,7 @@ pub(super) fn findings(expected: &Catalog, actual: &Catalog) -> Vec<Finding> {
         let Change { key, from, to } = change;
         let comes_with_table =
             key.kind == Kind::Column && !actual.contains(&Key::table(&key.parent));
-        let (problem, repair) = match (from, to) {
+        let (problem, mut repair) = match (from, to) {
             (None, _) if comes_with_table => continue,
             (None, _) if key.kind == Kind::Table => {
                 let bare = |other: &&Change<'_>| {
@@ -54,6 +57,9 @@ pub(super) fn findings(expected: &Catalog, actual: &Catalog) -> Vec<Finding> {
             }
             (Some(_), Some(_)) => (Problem::Changed, actual.plan(&[change])),
         };
+        if from.is_none() && matches!(key.kind, Kind::Table | Kind::Column) {
+            repair.insert(0, COMES_BACK_EMPTY.into());
+        }
         let shown = |object: Option<&Object>| object.map_or("nothing".into(), Object::to_string);
         findings.push(Finding::new(
             problem,

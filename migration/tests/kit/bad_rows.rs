@@ -106,3 +106,61 @@ async fn rows_on_which_a_rule_cannot_be_evaluated_are_a_finding_and_the_search_g
         ]
     );
 }
+
+#[tokio::test]
+async fn sound_rows_are_not_called_orphans_when_their_parents_are_hidden() {
+    for damage in [
+        "DROP POLICY lastro_service ON lastro.tenants",
+        "CREATE POLICY shut ON lastro.tenants AS RESTRICTIVE USING (false)",
+        "REVOKE SELECT ON lastro.tenants FROM {service}, {tenant}",
+    ] {
+        let db = TestDatabase::new().await;
+        let roles = lastro_migration::roles::review(db.owner())
+            .await
+            .unwrap()
+            .roles;
+        let damage = damage
+            .replace("{service}", &roles.service)
+            .replace("{tenant}", &roles.tenant);
+        run(
+            db.owner(),
+            &format!("{TENANT}; INSERT INTO lastro.teams (tenant_id, name) VALUES (1, 'fine')"),
+        )
+        .await;
+        run(db.owner(), &damage).await;
+        let report = verify_data(db.service(), &History::lastro()).await.unwrap();
+        assert!(
+            report
+                .findings
+                .iter()
+                .all(|it| it.problem != Problem::Broken),
+            "{report}"
+        );
+        assert_eq!(
+            report.findings.last().unwrap().object,
+            "rows of lastro.tenants"
+        );
+    }
+}
+
+#[tokio::test]
+async fn the_owner_finds_an_identity_that_is_behind_its_rows() {
+    let (db, history) = (TestDatabase::new().await, History::lastro());
+    let add = "INSERT INTO lastro.users (name) VALUES ('Ana')";
+    run(
+        db.owner(),
+        &format!("{add}; ALTER TABLE lastro.users ALTER id RESTART"),
+    )
+    .await;
+    let report = verify_data(db.owner(), &history).await.unwrap();
+    assert_eq!(
+        counts(&report.findings),
+        ["identity of column id of lastro.users: rows with ids that it has yet to give"]
+    );
+    run(db.owner(), &report.repair()).await;
+    assert_eq!(
+        verify_data(db.owner(), &history).await.unwrap().findings,
+        []
+    );
+    run(db.service(), add).await;
+}

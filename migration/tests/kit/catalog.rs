@@ -111,3 +111,37 @@ async fn a_plan_drops_a_table_together_with_the_key_that_it_points_at() {
     run(db.owner(), &after.plan(&after.diff(&before)).join("\n")).await;
     assert_same(&application(&db).await, &before);
 }
+
+#[tokio::test]
+async fn names_that_only_newer_servers_quote_are_spelled_alike_on_all() {
+    let db = TestDatabase::new().await;
+    run(db.owner(), r#"
+        CREATE TABLE "json_table" ("json" json, "system_user" text CONSTRAINT k CHECK ("system_user" <> "json"::text));
+        CREATE FUNCTION "json_value"("json" json) RETURNS json LANGUAGE sql AS 'SELECT $1'"#).await;
+    let expected: Catalog = r#"
+public."json_table"
+  table: LOGGED
+  column "system_user": text
+  column json: json
+  check k: CHECK (("system_user" <> (json)::text))
+
+public."json_value"(json)
+  function: CREATE OR REPLACE FUNCTION public."json_value"("json" json)
+    |  RETURNS json
+    |  LANGUAGE sql
+    | AS $function$SELECT $1$function$
+"#
+    .parse()
+    .unwrap();
+    let nothing = Catalog::default();
+    let read = async || {
+        Catalog::read(db.owner(), &Scope::of(&expected))
+            .await
+            .unwrap()
+    };
+    assert_same(&read().await, &expected);
+    for (from, to) in [(&expected, &nothing), (&nothing, &expected)] {
+        run(db.owner(), &from.plan(&from.diff(to)).join("\n")).await;
+        assert_same(&read().await, to);
+    }
+}

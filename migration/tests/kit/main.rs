@@ -2,6 +2,7 @@
 
 mod backbone;
 mod bad_rows;
+mod bypasses;
 mod catalog;
 mod commands;
 mod damage;

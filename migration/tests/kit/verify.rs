@@ -263,3 +263,13 @@ async fn the_checks_can_run_in_a_spawned_task_as_a_health_check_does() {
     });
     assert!(checks.await.unwrap());
 }
+
+#[tokio::test]
+async fn the_repair_of_a_missing_column_warns_that_it_may_only_have_been_renamed() {
+    let db = TestDatabase::new().await;
+    run(db.owner(), "ALTER TABLE lastro.teams RENAME name TO title").await;
+    assert_holds(
+        &report(&db).await.repair(),
+        &["rename it back and verify again.\nALTER TABLE lastro.teams ADD COLUMN name"],
+    );
+}
