@@ -33,6 +33,8 @@ const LINTS: [(&str, Check); 11] = [
     ("open-search-path", tables::open_search_path),
 ];
 
+const TENANT_COLUMN: &str = "tenant_id";
+
 /// What to lint, and by which conventions.
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -47,7 +49,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
-            tenant_column: "tenant_id".into(),
+            tenant_column: TENANT_COLUMN.into(),
             schemas: Vec::new(),
             exemptions: Exemptions::default(),
         }
@@ -89,12 +91,7 @@ pub async fn lint(
 impl Report {
     /// Lints a catalogue, such as a snapshot.
     pub fn of(catalog: &Catalog, options: &Options) -> Result<Self> {
-        let mut names = catalog
-            .of_kind(Kind::Column)
-            .map(|(key, _)| key.name.as_str());
-        let tenant = names
-            .find(|name| is_typed_as(name, &options.tenant_column))
-            .unwrap_or(&options.tenant_column);
+        let tenant = tenant_column(catalog, &options.tenant_column)?;
         if let Some(schema) = options
             .schemas
             .iter()
@@ -155,6 +152,23 @@ impl Report {
     pub fn is_clean(&self) -> bool {
         self.findings.is_empty()
     }
+}
+
+/// How the catalogue spells the column. One that is misspelt would pass every tenant lint, so only the default may
+/// be absent.
+fn tenant_column<'a>(catalog: &'a Catalog, typed: &'a str) -> Result<&'a str> {
+    let exact = text::unquote(typed.trim());
+    catalog
+        .of_kind(Kind::Column)
+        .map(|(key, _)| key.name.as_str())
+        .filter(|name| is_typed_as(name, typed))
+        .min_by_key(|name| text::unquote(name) != exact)
+        .or(is_typed_as(TENANT_COLUMN, typed).then_some(TENANT_COLUMN))
+        .ok_or_else(|| {
+            Error::Refused(format!(
+                "no table has a column called {exact}; check its spelling"
+            ))
+        })
 }
 
 fn is_typed_as(name: &str, typed: &str) -> bool {

@@ -85,11 +85,12 @@ pub(super) fn cascading(it: &Subject<'_>) -> Option<String> {
 pub(super) fn unindexed(it: &Subject<'_>) -> Option<String> {
     let key = ForeignKey::of(it.key.kind, it.object)?;
     // The tenant alone, or a flag, narrows nothing down.
-    let telling = key
-        .columns
-        .iter()
-        .find(|column| **column != it.tenant)
-        .unwrap_or(&it.tenant);
+    let primary = it.primary_key(key.target).unwrap_or_default();
+    let telling = &pairs(&key)
+        .into_iter()
+        .filter(|(column, _)| *column != it.tenant)
+        .min_by_key(|(_, paired)| !primary.contains(paired))
+        .map_or(it.tenant, |(column, _)| column);
     let present = |term: &str| {
         let term = text::enclosed(term).unwrap_or(term);
         term.strip_suffix(" IS NOT NULL")

@@ -15,6 +15,8 @@ const BOUNDS: [(&str, &str); 7] = [
     ("from", "until"),
 ];
 
+const RANGES: [&str; 3] = ["tstzrange", "tsrange", "daterange"];
+
 /// The column at which the period ends, if the subject is the column at which one starts.
 fn end_of_period(it: &Subject<'_>) -> Option<String> {
     let is_time = |column: Column<'_>| {
@@ -23,17 +25,31 @@ fn end_of_period(it: &Subject<'_>) -> Option<String> {
     if it.key.kind != Kind::Column || !is_time(Column::of(it.object)) {
         return None;
     }
-    let start = text::unquote(&it.key.name);
-    let ends = BOUNDS.iter().map(|(first, last)| {
-        start
-            .split('_')
-            .map(|word| if word == *first { *last } else { word })
-            .collect::<Vec<_>>()
-            .join("_")
+    let start = words(&it.key.name);
+    let ends = BOUNDS.map(|(first, last)| -> Vec<&str> {
+        let swapped = start
+            .iter()
+            .map(|word| if word == first { last } else { word });
+        swapped.collect()
     });
-    ends.filter(|end| *end != start)
-        .flat_map(|end| [format!("\"{end}\""), end])
-        .find(|end| it.column(&it.key.parent, end).is_some_and(is_time))
+    ends.iter().filter(|end| **end != start).find_map(|end| {
+        it.beside(Kind::Column)
+            .find(|(key, column)| is_time(Column::of(column)) && words(&key.name) == *end)
+            .map(|(key, _)| key.name.clone())
+    })
+}
+
+/// `valid_from`, `"validFrom"` and `"VALID_FROM"` have the same words.
+fn words(name: &str) -> Vec<String> {
+    let (mut spaced, mut previous) = (String::new(), '_');
+    for letter in text::unquote(name).chars() {
+        if previous.is_lowercase() && letter.is_uppercase() {
+            spaced.push('_');
+        }
+        spaced.extend(letter.to_lowercase());
+        previous = letter;
+    }
+    spaced.split('_').map(String::from).collect()
 }
 
 pub(super) fn period_can_overlap(it: &Subject<'_>) -> Option<String> {
@@ -53,12 +69,15 @@ pub(super) fn period_can_overlap(it: &Subject<'_>) -> Option<String> {
 
 pub(super) fn period_can_be_empty(it: &Subject<'_>) -> Option<String> {
     let start = &it.key.name;
-    let is_range = it.key.kind == Kind::Column
-        && ["tstzrange", "tsrange", "daterange"].contains(&Column::of(it.object).data_type);
+    let is_range = it.key.kind == Kind::Column && RANGES.contains(&Column::of(it.object).data_type);
     let guards = match is_range {
         true => vec![format!("(NOT isempty({start}))")],
-        false => end_of_period(it)
-            .map(|end| vec![format!("({end} > {start})"), format!("({start} < {end})")])?,
+        false => {
+            let end = end_of_period(it)?;
+            let compared = [format!("({end} > {start})"), format!("({start} < {end})")];
+            let built = RANGES.map(|range| format!("(NOT isempty({range}({start}, {end})))"));
+            compared.into_iter().chain(built).collect()
+        }
     };
     let guarded = it
         .beside(Kind::Check)
@@ -75,10 +94,25 @@ pub(super) fn no_policy(it: &Subject<'_>) -> Option<String> {
     if it.key.kind != Kind::Table || !it.is_tenant_table(&it.key.parent) {
         return None;
     }
-    let confined = it.beside(Kind::RowSecurity).next().is_some()
-        && it
-            .beside(Kind::Policy)
-            .any(|(_, policy)| text::mentions(&policy.definition, it.tenant));
+    let on_tenant: Vec<_> = it
+        .beside(Kind::Policy)
+        .filter(|(_, policy)| text::mentions(&policy.definition, it.tenant))
+        .collect();
+    // Permissive policies add up, so one that is open to all undoes the others.
+    let open = it.beside(Kind::Policy).find(|(_, policy)| {
+        policy.definition.starts_with("FOR ")
+            && policy.definition.contains(" TO PUBLIC USING (true)")
+    });
+    let restricted = on_tenant
+        .iter()
+        .any(|(_, policy)| policy.definition.starts_with("AS RESTRICTIVE "));
+    let confined = it.beside(Kind::RowSecurity).next().is_some() && !on_tenant.is_empty();
+    if let Some((key, _)) = open.filter(|_| confined && !restricted) {
+        return Some(format!(
+            "policy {} opens every tenant's rows to every role; drop it, or name its roles",
+            key.name
+        ));
+    }
     (!confined).then(|| format!("a query that forgets its filter sees every tenant; enable row security, with a policy on {}", it.tenant))
 }
 

@@ -127,11 +127,18 @@ async fn a_period_is_never_empty() {
     let sql = "CREATE TABLE bare (starts_at timestamptz, ends_at timestamptz, start_page int, end_page int);
         CREATE TABLE equal (LIKE bare, CHECK (ends_at >= starts_at));
         CREATE TABLE sound (LIKE bare, CHECK (ends_at IS NULL OR starts_at < ends_at));
+        CREATE TABLE built (LIKE bare, CHECK (NOT isempty(tstzrange(starts_at, ends_at))));
+        CREATE TABLE camel (\"validFrom\" date, \"validTo\" date);
         CREATE TABLE ranges (loose tstzrange, tight tstzrange CHECK (NOT isempty(tight)))";
     finds(
         "period-can-be-empty",
         sql,
-        &["bare.starts_at", "equal.starts_at", "ranges.loose"],
+        &[
+            "bare.starts_at",
+            "camel.\"validFrom\"",
+            "equal.starts_at",
+            "ranges.loose",
+        ],
     )
     .await;
 }
@@ -141,8 +148,16 @@ async fn a_tenant_table_has_a_policy_on_its_tenant_that_is_in_force() {
     let sql = "CREATE TABLE idle (org int); CREATE POLICY p ON idle USING (org = 1);
         CREATE TABLE open (org int); CREATE POLICY p ON open USING (true); ALTER TABLE open ENABLE ROW LEVEL SECURITY;
         CREATE TABLE sound (org int); CREATE POLICY p ON sound USING (org = 1); ALTER TABLE sound ENABLE ROW LEVEL SECURITY;
+        CREATE TABLE undone (org int); CREATE POLICY p ON undone USING (org = 1); CREATE POLICY q ON undone USING (true);
+        CREATE TABLE kept (org int); CREATE POLICY p ON kept AS RESTRICTIVE USING (org = 1); CREATE POLICY q ON kept USING (true);
+        ALTER TABLE undone ENABLE ROW LEVEL SECURITY; ALTER TABLE kept ENABLE ROW LEVEL SECURITY;
         CREATE TABLE global (a int)";
-    finds("no-tenant-policy", sql, &["idle", "open", "parents"]).await;
+    finds(
+        "no-tenant-policy",
+        sql,
+        &["idle", "open", "parents", "undone"],
+    )
+    .await;
 }
 
 #[tokio::test]
@@ -244,4 +259,39 @@ async fn the_backbone_passes_and_none_of_its_exemptions_is_stale() {
     )
     .unwrap();
     assert!(report.is_clean() && report.tenant_tables > 0, "{report}");
+}
+
+#[test]
+fn a_tenant_column_that_no_table_has_is_refused_and_its_exact_spelling_wins() {
+    let catalog: Catalog = "public.a\n  table: LOGGED\n  column \"Org\": integer\n\
+        public.b\n  table: LOGGED\n  column org: integer"
+        .parse()
+        .unwrap();
+    let by = |column: &str| {
+        Report::of(
+            &catalog,
+            &Options {
+                tenant_column: column.into(),
+                ..Options::default()
+            },
+        )
+    };
+    assert_holds(&by("ogr").unwrap_err().to_string(), &["column called ogr"]);
+    assert_holds(
+        &by("org").unwrap().to_string(),
+        &["no-tenant-policy public.b"],
+    );
+    assert_holds(
+        &by("Org").unwrap().to_string(),
+        &["no-tenant-policy public.a"],
+    );
+    assert_eq!(by("tenant_id").unwrap().tenant_tables, 0);
+}
+
+#[tokio::test]
+async fn a_reference_is_found_by_its_parents_id_wherever_that_stands_in_the_key() {
+    let sql = "CREATE TABLE by_id (a bigint, org int, code int, CONSTRAINT k FOREIGN KEY (org, code, a) REFERENCES parents (org, code, id));
+        CREATE TABLE by_code (LIKE by_id, CONSTRAINT k FOREIGN KEY (org, code, a) REFERENCES parents (org, code, id));
+        CREATE INDEX ON by_id (a); CREATE INDEX ON by_code (code)";
+    finds("unindexed-reference", sql, &["by_code.k"]).await;
 }
