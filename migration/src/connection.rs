@@ -20,16 +20,23 @@ pub async fn connect(url: &str) -> Result<DatabaseConnection> {
 
 pub(crate) async fn connect_at_most(url: &str, connections: u32) -> Result<DatabaseConnection> {
     let options = options(url)?;
-    let place = format!("{}:{}", options.get_host(), options.get_port());
+    let place = match options.get_socket() {
+        Some(folder) => format!("the socket in {}", folder.display()),
+        None => format!("{}:{}", options.get_host(), options.get_port()),
+    };
+    let unanswered = |cause: String| {
+        Error::Refused(format!(
+            "no PostgreSQL answered at {place}{cause}; check the URL, and that the server is running"
+        ))
+    };
     let pool = PgPoolOptions::new()
         .max_connections(connections)
         .test_before_acquire(false)
         .acquire_timeout(PATIENCE);
     match pool.connect_with(options).await {
         Ok(pool) => Ok(pool.into()),
-        Err(sea_orm::sqlx::Error::PoolTimedOut) => Err(Error::Refused(format!(
-            "no PostgreSQL answered at {place}; check the URL, and that the server is running"
-        ))),
+        Err(sea_orm::sqlx::Error::PoolTimedOut) => Err(unanswered(String::new())),
+        Err(sea_orm::sqlx::Error::Io(cause)) => Err(unanswered(format!(" ({cause})"))),
         Err(error) => {
             let error = Error::from(error);
             Err(Error::Refused(format!(

@@ -113,6 +113,18 @@ pub struct Fault {
 /// Its detail lists objects, never rows, and is the only place that names them.
 const DEPENDENT_OBJECTS: &str = "2BP01";
 
+/// The class of errors whose very message may quote a row's value.
+const BAD_VALUE: &str = "22";
+
+/// The marks are those of PostgreSQL's translations.
+fn without_quotation(message: &str) -> String {
+    let parts: Vec<_> = message.split(['"', '«', '»', '“', '”', '„']).collect();
+    match parts[..] {
+        [before, .., after] => format!("{before}\"...\"{after}"),
+        _ => message.to_owned(),
+    }
+}
+
 impl Fault {
     pub(crate) fn is_lack_of_privilege(&self) -> bool {
         self.code.as_deref() == Some("42501")
@@ -131,6 +143,10 @@ impl From<&DbErr> for Fault {
         let message = match answer.detail() {
             Some(objects) if answer.code() == DEPENDENT_OBJECTS => {
                 format!("{}: {}", answer.message(), objects.replace('\n', "; "))
+            }
+            // With a position, the value is one that the statement itself holds.
+            _ if answer.code().starts_with(BAD_VALUE) && answer.position().is_none() => {
+                without_quotation(answer.message())
             }
             _ => answer.message().to_owned(),
         };

@@ -136,3 +136,25 @@ async fn no_output_repeats_a_password() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_local_server_that_is_not_running_is_named_by_its_socket() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path().display();
+    let url = format!("postgres:///shop?host={folder}");
+    let ended = finish(&mut lastro(&["status", "-u", &url])).await;
+    assert_says(
+        ended.err,
+        &format!("no PostgreSQL answered at the socket in {folder}"),
+    );
+}
+
+#[tokio::test]
+async fn the_exit_status_is_the_same_when_nobody_reads_the_output() {
+    for (arguments, expected) in [(["status"], 2), (["--help"], 0)] {
+        let (_, closed) = std::io::pipe().unwrap();
+        let mut command = lastro(&arguments);
+        command.stdout(closed.try_clone().unwrap()).stderr(closed);
+        assert_eq!(command.status().await.unwrap().code(), Some(expected));
+    }
+}

@@ -84,13 +84,18 @@ async fn a_step_that_meets_a_bad_row_does_not_quote_it() {
         "INSERT INTO tags VALUES ('marker'), ('marker')",
     )
     .await;
-    let unique = notes(&[(
-        "steps/0003_key/up.sql",
-        "ALTER TABLE tags ADD UNIQUE (name);",
-    )]);
-    let error = unique.up(db.owner()).await.unwrap_err();
-    assert_says(&error, "tags_name_key");
-    assert!(!format!("{error:?}").contains("marker"));
+    for (sql, expected) in [
+        ("ALTER TABLE tags ADD UNIQUE (name);", "tags_name_key"),
+        (
+            "ALTER TABLE tags ALTER name TYPE int USING name::int;",
+            "invalid input syntax for type integer",
+        ),
+    ] {
+        let history = notes(&[("steps/0003_change/up.sql", sql)]);
+        let error = history.up(db.owner()).await.unwrap_err();
+        assert_says(&error, expected);
+        assert!(!format!("{error:?}").contains("marker"));
+    }
 }
 
 #[tokio::test]

@@ -6,6 +6,7 @@ use std::path::Path;
 use sea_orm::ConnectionTrait;
 use serde::Serialize;
 
+use super::program::complain;
 use super::{Context, Outcome};
 use crate::census::{Census, census};
 use crate::connection::quoted;
@@ -45,7 +46,7 @@ async fn start(server: &DevServer, context: &Context) -> Result<Started> {
         .history()
         .up(&db)
         .await
-        .inspect_err(|_| eprintln!("the server runs at {url}"))?;
+        .inspect_err(|_| complain(&format!("the server runs at {url}")))?;
     let service = roles::review(&db).await?.roles.service;
     // Under the lock, since two sessions that alter one role at once fail.
     let turn = crate::runner::Turn::wait(&(&db).into()).await?;

@@ -1,5 +1,6 @@
 //! From the process's arguments to its exit status.
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -46,7 +47,7 @@ enum Chosen<Extra: Commands> {
 pub fn main_with<Extra: Commands>(name: &'static str, history: History) -> ExitCode {
     // The error would quote the line, which may hold a password.
     if dotenvy::dotenv().is_err_and(|error| !error.not_found()) {
-        eprintln!("warning: .env could not be read to its end; quote values that hold spaces");
+        complain("warning: .env could not be read to its end; quote values that hold spaces");
     }
     let matches = Arguments::<Extra>::command().name(name).try_get_matches();
     let arguments = match matches.and_then(|matches| Arguments::<Extra>::from_arg_matches(&matches))
@@ -68,7 +69,9 @@ fn run<Extra: Commands>(arguments: Arguments<Extra>, history: History) -> Result
     } else {
         Level::INFO
     };
-    let log = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
+    let log = tracing_subscriber::fmt::layer()
+        .with_writer(std::io::stderr)
+        .log_internal_errors(false);
     // An application that has set up its own logging keeps it.
     tracing_subscriber::registry()
         .with(log)
@@ -99,6 +102,11 @@ fn fail(message: &str) -> ExitCode {
             message = message.replace(secret, "...");
         }
     }
-    eprintln!("{message}");
+    complain(&message);
     ExitCode::from(2)
+}
+
+/// `eprintln!` would panic once the reader has left, and so change the exit status.
+pub(super) fn complain(message: &str) {
+    writeln!(std::io::stderr(), "{message}").ok();
 }
