@@ -12,18 +12,36 @@ use lastro::{Actor, At, Error, ROLE_LIMITS, TenantTransaction, banking};
 
 use crate::world::{World, column, count, refused};
 
-/// Drops `work` after it has had to wait `waits` times. Says whether it ended before that.
-async fn cancelled_after(waits: usize, work: impl Future) -> bool {
-    let (mut work, mut left) = (pin!(work), waits);
-    poll_fn(|context| match work.as_mut().poll(context) {
-        Poll::Ready(_) => Poll::Ready(true),
-        Poll::Pending if left == 0 => Poll::Ready(false),
-        Poll::Pending => {
-            left -= 1;
-            Poll::Pending
+/// Drops a future at its first wait, the next at its second, and so on until one ends. How often a
+/// future waits depends on timing, so the sweep starts over until it has seen enough of both.
+#[derive(Default)]
+struct Sweep {
+    waits: usize,
+    cancelled: usize,
+    ended: usize,
+}
+
+impl Sweep {
+    fn is_done(&self) -> bool {
+        self.cancelled >= 30 && self.ended >= 3
+    }
+
+    async fn run(&mut self, work: impl Future) {
+        let (mut work, mut left) = (pin!(work), self.waits);
+        let ended = poll_fn(|context| match work.as_mut().poll(context) {
+            Poll::Ready(_) => Poll::Ready(true),
+            Poll::Pending if left == 0 => Poll::Ready(false),
+            Poll::Pending => {
+                left -= 1;
+                Poll::Pending
+            }
+        });
+        if ended.await {
+            (self.waits, self.ended) = (0, self.ended + 1);
+        } else {
+            (self.waits, self.cancelled) = (self.waits + 1, self.cancelled + 1);
         }
-    })
-    .await
+    }
 }
 
 async fn pool_of_one(w: &World) -> DatabaseConnection {
@@ -38,8 +56,9 @@ async fn a_pooled_connection_carries_no_tenant_into_its_next_use_wherever_it_was
     let pool = pool_of_one(&w).await;
     let state = "SELECT concat_ws(' ', current_user = session_user, current_setting('lastro.tenant_id', true),
                  pg_current_xact_id_if_assigned())";
-    for waits in 0.. {
-        let ended = cancelled_after(waits, async {
+    let mut sweep = Sweep::default();
+    while !sweep.is_done() {
+        sweep.run(async {
             let tx = TenantTransaction::begin(&pool, w.tenant).await.unwrap();
             tenancy::create_broker(&tx, w.tenant, "North")
                 .await
@@ -53,9 +72,6 @@ async fn a_pooled_connection_carries_no_tenant_into_its_next_use_wherever_it_was
             pool.execute_unprepared("SAVEPOINT probe").await.is_err(),
             "no transaction is left open"
         );
-        if ended {
-            return assert!(waits > 2);
-        }
     }
 }
 
@@ -67,10 +83,11 @@ async fn an_operation_cancelled_inside_a_transaction_is_whole_or_absent_and_the_
     banking::assign(w.db(), w.tenant, login, broker)
         .await
         .unwrap();
-    for waits in 0.. {
+    let mut sweep = Sweep::default();
+    while !sweep.is_done() {
         let tx = w.db().begin().await.unwrap();
         tenancy::create_team(&tx, w.tenant, "Before").await.unwrap();
-        let ended = cancelled_after(waits, banking::hand_over(&tx, w.tenant, login, broker)).await;
+        sweep.run(banking::hand_over(&tx, w.tenant, login, broker)).await;
         assert!(
             banking::holder(&tx, w.tenant, login, At::Now)
                 .await
@@ -81,9 +98,6 @@ async fn an_operation_cancelled_inside_a_transaction_is_whole_or_absent_and_the_
         assert_eq!(count(&tx, "lastro.teams").await, 2);
         tx.rollback().await.unwrap();
         assert_eq!(count(w.db(), "lastro.teams").await, 0);
-        if ended {
-            return assert!(waits > 1);
-        }
     }
 }
 

@@ -179,20 +179,6 @@ async fn text_that_is_accepted_is_stored_found_and_mailed_as_it_was_given() {
     surface::assert_verified(&database).await;
 }
 
-/// PostgreSQL keeps every digit of a float, but serde_json by default may misread the last.
-fn alike(read: &Json, given: &Json) -> bool {
-    match (read, given) {
-        (Json::Array(read), Json::Array(given)) => {
-            read.len() == given.len() && read.iter().zip(given).all(|(a, b)| alike(a, b))
-        }
-        _ if read.is_f64() && given.is_f64() => {
-            let [read, given] = [read, given].map(|number| number.as_f64().unwrap().to_bits());
-            read.abs_diff(given) <= 1
-        }
-        _ => read == given,
-    }
-}
-
 #[tokio::test]
 async fn json_and_instants_that_are_accepted_read_back_the_same() {
     let (database, f) = Fixture::in_new_database().await;
@@ -204,7 +190,7 @@ async fn json_and_instants_that_are_accepted_read_back_the_same() {
             ..NewEvent::new(Uuid::now_v7(), "odd")
         };
         if let Some(event) = accepted(audit::record_event(db, tenant, new.clone()).await) {
-            assert!(alike(&event.payload, data), "value {number}");
+            assert!(event.payload == *data, "value {number}");
             assert_eq!(audit::record_event(db, tenant, new).await.unwrap(), event);
             taken += 1;
         }
@@ -218,7 +204,7 @@ async fn json_and_instants_that_are_accepted_read_back_the_same() {
             let newest = mail::notifications_of(db, tenant, f.member, Show::All, Page::first(1))
                 .await
                 .unwrap();
-            assert!(alike(&newest.items[0].data, data), "value {number}");
+            assert!(newest.items[0].data == *data, "value {number}");
         }
     }
     for instant in instants() {

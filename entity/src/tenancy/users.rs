@@ -30,6 +30,10 @@ rule!(
     "an address belongs to one account"
 );
 rule!(
+    STABLE_LETTERS = "users_email_letters_check",
+    "an address holds no letter that versions of PostgreSQL fold differently"
+);
+rule!(
     OWN_EMAIL = "users_own_email_rule",
     "only the user or the platform changes an account, never a tenant's administrator"
 );
@@ -39,6 +43,10 @@ impl Table for Entity {
         t.name(Column::Name);
         t.generated(Column::FoldedEmail, text::folded(Expr::col(Column::Email)));
         t.address(Column::FoldedEmail);
+        // Unicode added these after PostgreSQL 15. A later server folds them, so a restore there
+        // could make two addresses equal.
+        let newer = r"[\U0001ccd6-\U0001ccf9\U0001e030-\U0001e06d]";
+        t.check(STABLE_LETTERS, text::matches(Expr::col(Column::Email), newer).not());
         t.unique(EMAIL_KEY, [Column::FoldedEmail]);
         // The policy of `memberships` narrows the subquery to the tenant. Without the OFFSET, reading
         // one account could first hash all the tenant's members.

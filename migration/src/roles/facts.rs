@@ -26,7 +26,7 @@ pub(super) struct Role {
     pub(super) name: String,
     pub(super) powers: Vec<String>,
     pub(super) member_of: Vec<String>,
-    /// Those of its groups through which it can act as the owner or a superuser.
+    /// Those of its groups through which it can act as the owner or a superuser, or write past its grants.
     pub(super) powerful_groups: Vec<String>,
     pub(super) assumed_by: Vec<String>,
     pub(super) connects_here: bool,

@@ -35,7 +35,8 @@ SELECT json_build_object(
                 SELECT pg_get_userbyid(m.roleid) FROM pg_auth_members m
                 WHERE m.member = r.oid AND EXISTS (
                     SELECT FROM pg_roles top
-                    WHERE (top.rolsuper OR top.oid = (SELECT oid FROM owner))
+                    WHERE (top.rolsuper OR top.oid = (SELECT oid FROM owner) OR top.rolname IN (
+                           'pg_write_all_data', 'pg_write_server_files', 'pg_execute_server_program'))
                       AND pg_has_role(m.roleid, top.oid, 'MEMBER'))),
             -- From 16 on, a member may lack the right to SET ROLE.
             'assumed_by', ARRAY(

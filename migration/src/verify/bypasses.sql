@@ -51,6 +51,14 @@ WITH ours AS MATERIALIZED (
     FROM functions f, aclexplode(f.proacl) a
     WHERE f.is_definer_guard AND a.grantee <> f.proowner AND a.grantee IN (SELECT oid FROM serving)
     UNION ALL
+    -- With `setval`, an identity could be made to give an id again.
+    SELECT 'SEQUENCE', s.oid::regclass::text, a.grantee, a.privilege_type
+    FROM pg_class s, aclexplode(s.relacl) a
+    WHERE s.relkind = 'S' AND a.privilege_type = 'UPDATE' AND a.grantee <> s.relowner
+      AND (a.grantee = 0 OR a.grantee IN (SELECT oid FROM serving))
+      AND (SELECT refobjid FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = s.oid AND deptype = 'i')
+          IN (SELECT oid FROM tables)
+    UNION ALL
     SELECT 'PARAMETER', p.parname, a.grantee, a.privilege_type
     FROM pg_parameter_acl p, aclexplode(p.paracl) a
     WHERE p.parname = 'session_replication_role' AND (a.grantee = 0 OR a.grantee IN (SELECT oid FROM serving))
@@ -65,16 +73,23 @@ WITH ours AS MATERIALIZED (
     FROM granted, coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC') AS role
 
     UNION ALL
-    -- Replica mode skips foreign keys and ordinary triggers.
-    SELECT 'session_replication_role of ' || lower(place), 'origin', 'replica',
-           format('ALTER %s RESET session_replication_role;', place)
-    FROM ours, pg_db_role_setting s,
+    -- The service could open the table to the roles of another database.
+    SELECT DISTINCT format('grant option of %s on table %s', a.grantee::regrole, t.oid::regclass), 'none', 'it may grant',
+           format('REVOKE GRANT OPTION FOR ALL ON TABLE %s FROM %s CASCADE;', t.oid::regclass, a.grantee::regrole)
+    FROM tables t, aclexplode(t.relacl) a
+    WHERE a.is_grantable AND a.grantee <> t.relowner AND a.grantee IN (SELECT oid FROM serving)
+
+    UNION ALL
+    -- Replica mode skips foreign keys and ordinary triggers, and our own settings are for one transaction.
+    SELECT format('%s of %s', name, lower(place)), 'no default', substr(setting, length(name) + 2),
+           format('ALTER %s RESET %s;', place, name)
+    FROM ours, pg_db_role_setting s, unnest(s.setconfig) AS setting, split_part(setting, '=', 1) AS name,
          concat_ws(' IN ',
              CASE WHEN s.setrole <> 0 THEN 'ROLE ' || s.setrole::regrole::text WHEN s.setdatabase = 0 THEN 'ROLE ALL' END,
              CASE WHEN s.setdatabase <> 0 THEN 'DATABASE ' || quote_ident(current_database()) END) AS place
     WHERE s.setdatabase IN (0, database)
       AND (s.setrole IN (0, owner) OR s.setrole IN (SELECT oid FROM serving))
-      AND 'session_replication_role=replica' ILIKE ANY (s.setconfig)
+      AND lower(setting) ~ '^(session_replication_role=replica$|lastro[.](tenant_id|importing)=.)'
 
     UNION ALL
     SELECT 'session_replication_role of the server', 'origin', setting,

@@ -13,7 +13,11 @@ const PEOPLE: &str =
     CREATE ROLE stranger; CREATE ROLE deployer IN ROLE lastro_owner";
 
 /// Each damage, and the object that a finding must have.
-const DAMAGES: [(&str, &str); 14] = [
+const DAMAGES: [(&str, &str); 18] = [
+    ("GRANT pg_write_all_data TO shop_service", "role shop_service"),
+    ("GRANT SELECT ON lastro.users TO shop_service WITH GRANT OPTION", "grant option of shop_service on table lastro.users"),
+    ("GRANT UPDATE ON lastro.users_id_seq TO web", "grant of UPDATE to web on sequence lastro.users_id_seq"),
+    ("ALTER DATABASE shop SET lastro.tenant_id = 1", "lastro.tenant_id of database shop"),
     ("GRANT postgres TO shop_service", "role shop_service"),
     (
         "ALTER ROLE web SET session_replication_role = replica",

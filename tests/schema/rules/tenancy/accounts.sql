@@ -18,6 +18,11 @@
 /* refuses */ UPDATE users SET email = U&'\200Feva@example.test' WHERE id = 5;
 /* refuses */ UPDATE users SET email = E'eva@example.test\nBcc:' WHERE id = 5;
 
+-- rule users_email_letters_check
+/* accepts */ UPDATE users SET email = U&'\+01D41Eva@example.test' WHERE id = 5 RETURNING folded_email = 'eva@example.test';
+/* refuses */ UPDATE users SET email = U&'\+01CCDAva@example.test' WHERE id = 5;
+/* refuses */ UPDATE users SET email = U&'ev\+01E030@example.test' WHERE id = 5;
+
 -- rule users_tenant_policy
 /* accepts tenant */ SELECT array_agg(id ORDER BY id) = '{1,2,5}' FROM users;
 /* refuses tenant */ UPDATE users SET email = 'mine@example.test' WHERE id = 2;
