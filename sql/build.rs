@@ -21,11 +21,7 @@ fn main() -> io::Result<()> {
     paths.sort();
     let entries: String = paths
         .iter()
-        .map(|path| {
-            format!(
-                r#"({path:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", {path:?}))),"#
-            )
-        })
+        .map(|path| format!(r#"({path:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", {path:?}))),"#))
         .collect();
     let out = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
     fs::write(Path::new(&out).join("files.rs"), format!("&[{entries}]"))

@@ -43,22 +43,11 @@ pub(crate) fn typed_code(field: &'static str, value: &str) -> Result<String> {
 /// Text that is stored exactly as given.
 pub(crate) fn long_text<'a>(field: &'static str, value: &'a str, most: usize) -> Result<&'a str> {
     size(field, value.len(), most, "bytes")?;
-    if value.contains('\0') {
-        Err(Error::invalid(field, HOLDS_NUL))
-    } else {
-        Ok(value)
-    }
+    if value.contains('\0') { Err(Error::invalid(field, HOLDS_NUL)) } else { Ok(value) }
 }
 
 pub(crate) fn size(field: &'static str, found: usize, most: usize, unit: &str) -> Result<()> {
-    if found > most {
-        Err(Error::invalid(
-            field,
-            format!("has more than {most} {unit}"),
-        ))
-    } else {
-        Ok(())
-    }
+    if found > most { Err(Error::invalid(field, format!("has more than {most} {unit}"))) } else { Ok(()) }
 }
 
 /// The value as text, to bind as `$n::jsonb`.
@@ -77,9 +66,7 @@ fn walk(field: &'static str, value: &Json, depth: usize, bytes: &mut usize) -> R
     }
     match value {
         Json::String(text) => *bytes += long_text(field, text, JSON_BYTES)?.len(),
-        Json::Array(items) => items
-            .iter()
-            .try_for_each(|item| walk(field, item, depth + 1, bytes))?,
+        Json::Array(items) => items.iter().try_for_each(|item| walk(field, item, depth + 1, bytes))?,
         Json::Object(members) => members.iter().try_for_each(|(key, member)| {
             *bytes += long_text(field, key, JSON_BYTES)?.len();
             if key.starts_with(RESERVED_KEYS) {

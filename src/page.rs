@@ -35,18 +35,12 @@ pub const MAX_PAGE_SIZE: u32 = 500;
 impl<K: Copy> Page<K> {
     /// The first `size` rows.
     pub fn first(size: u32) -> Self {
-        Self {
-            after: None,
-            size: size.clamp(1, MAX_PAGE_SIZE),
-        }
+        Self { after: None, size: size.clamp(1, MAX_PAGE_SIZE) }
     }
 
     /// The `size` rows that follow the one with `key`.
     pub fn after(key: K, size: u32) -> Self {
-        Self {
-            after: Some(key),
-            ..Self::first(size)
-        }
+        Self { after: Some(key), ..Self::first(size) }
     }
 
     /// The key after which it starts, to put in a link.
@@ -82,10 +76,7 @@ impl<K: Copy> Page<K> {
     pub(crate) fn of<T>(self, mut items: Vec<T>, key: impl Fn(&T) -> K) -> Paged<T, K> {
         let more = items.len() > self.size as usize;
         items.truncate(self.size as usize);
-        let next = items
-            .last()
-            .filter(|_| more)
-            .map(|last| Self::after(key(last), self.size));
+        let next = items.last().filter(|_| more).map(|last| Self::after(key(last), self.size));
         Paged { items, next }
     }
 }

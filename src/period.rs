@@ -38,9 +38,7 @@ impl At {
 
 /// Whether the period of the row `alias` contains `instant`.
 pub(crate) fn in_force(alias: &str, instant: &str) -> String {
-    format!(
-        "{alias}.starts_at <= {instant} AND ({alias}.ends_at IS NULL OR {alias}.ends_at > {instant})"
-    )
+    format!("{alias}.starts_at <= {instant} AND ({alias}.ends_at IS NULL OR {alias}.ends_at > {instant})")
 }
 
 /// The same, for the [`At`] that is bound to `parameter`.

@@ -35,9 +35,7 @@ const IS_READY: &str = "
 /// ```
 pub async fn check_migrated(db: &dyn Db) -> Result<()> {
     let (has_step, has_roles) = match db::read(db, sql!(MAY_READ)).await?.values()?[..] {
-        [true] => db::read(db, sql!(IS_READY, NEEDED_STEP))
-            .await?
-            .value("answer")?,
+        [true] => db::read(db, sql!(IS_READY, NEEDED_STEP)).await?.value("answer")?,
         [false] => return Err(Error::NoRole),
         _ => (false, false),
     };

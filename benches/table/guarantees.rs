@@ -101,20 +101,13 @@ const PENDING: &str = "
     FROM generate_series(1, :writes) i";
 
 pub async fn measure(bench: &Bench) -> Result<()> {
-    let database = bench
-        .copy(&world::of(bench, 10_000, &Part::ALL).await?)
-        .await?;
-    database
-        .run(&PENDING.replace(":writes", &WRITES.to_string()))
-        .await?;
+    let database = bench.copy(&world::of(bench, 10_000, &Part::ALL).await?).await?;
+    database.run(&PENDING.replace(":writes", &WRITES.to_string())).await?;
     let db = connect(&database.superuser_url).await?;
     println!("\n| Write of one row | With no guard | Guarantee | Adds |\n|---|---|---|---|");
     for write in &WRITES_MEASURED {
         for (guarantee, guards) in write.guarantees {
-            let runs = alternate(7, ["^$", guards], async |kept| {
-                write.microseconds(&db, kept).await
-            })
-            .await?;
+            let runs = alternate(7, ["^$", guards], async |kept| write.microseconds(&db, kept).await).await?;
             let [bare, guarded] = runs.map(median);
             println!(
                 "| `{}`, {} | {bare:.0} µs | {guarantee} | {:.0} µs |",
@@ -131,10 +124,7 @@ impl Write {
     /// The server loops over the statements, so that no round trip or flush hides the difference.
     async fn microseconds(&self, db: &DatabaseConnection, kept: &str) -> Result<f64> {
         let Self { table, sql, .. } = self;
-        db.execute_unprepared(&format!(
-            "VACUUM lastro.{table}, lastro.guards, lastro.email_outbox"
-        ))
-        .await?;
+        db.execute_unprepared(&format!("VACUUM lastro.{table}, lastro.guards, lastro.email_outbox")).await?;
         let tx = db.begin().await?;
         tx.execute_unprepared(&format!(
             "CALL world.unguard('^{table}$', '{kept}'); SELECT set_config('role', service, true) FROM lastro.roles"

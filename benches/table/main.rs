@@ -30,9 +30,7 @@ struct Arguments {
     bench: bool,
 }
 
-const ROWS: [&str; 13] = [
-    "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11", "12", "cost",
-];
+const ROWS: [&str; 13] = ["1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11", "12", "cost"];
 
 fn main() -> Result<ExitCode> {
     if let Some(history) = schema::generated::of_this_process()? {

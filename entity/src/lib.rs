@@ -20,13 +20,7 @@ pub use {sea_orm, serde};
 /// The backbone's declarations.
 pub fn schema() -> &'static declare::Schema {
     static SCHEMA: LazyLock<declare::Schema> = LazyLock::new(|| {
-        let domains = [
-            tenancy::domain(),
-            access::domain(),
-            banking::domain(),
-            audit::domain(),
-            mail::domain(),
-        ];
+        let domains = [tenancy::domain(), access::domain(), banking::domain(), audit::domain(), mail::domain()];
         declare::Schema::new(domains).expect("the backbone's declarations are right")
     });
     &SCHEMA

@@ -5,9 +5,7 @@ use std::time::Duration;
 
 use lastro::audit::{self, NewEvent};
 use lastro::mail::Mailer;
-use lastro::sea_orm::{
-    DatabaseConnection, DbErr, IsolationLevel, RuntimeErr, TransactionTrait, sqlx,
-};
+use lastro::sea_orm::{DatabaseConnection, DbErr, IsolationLevel, RuntimeErr, TransactionTrait, sqlx};
 use lastro::{Error, Fault, ROLE_LIMITS, Result, TenantTransaction};
 use tokio::time::{Instant, sleep, timeout};
 use uuid::Uuid;
@@ -31,19 +29,12 @@ impl Client {
     pub async fn work(self, until: Instant) {
         while Instant::now() < until {
             let (began, cancelled) = (Instant::now(), fastrand::u8(..10) == 0);
-            let limit = if cancelled {
-                Duration::from_millis(fastrand::u64(..30))
-            } else {
-                PATIENCE
-            };
-            let strict = [IsolationLevel::RepeatableRead, IsolationLevel::Serializable]
-                .get(fastrand::usize(..12))
-                .copied();
+            let limit = if cancelled { Duration::from_millis(fastrand::u64(..30)) } else { PATIENCE };
+            let strict =
+                [IsolationLevel::RepeatableRead, IsolationLevel::Serializable].get(fastrand::usize(..12)).copied();
             let outcome = match timeout(limit, self.once(strict)).await {
                 Ok(Ok(facts)) => {
-                    facts
-                        .into_iter()
-                        .for_each(|fact| self.ledger.write(&Entry::Acknowledged(fact)));
+                    facts.into_iter().for_each(|fact| self.ledger.write(&Entry::Acknowledged(fact)));
                     "operations acknowledged"
                 }
                 Ok(Err(error)) => sort(&error, strict.is_some()).await,
@@ -67,31 +58,21 @@ impl Client {
                 _ => {}
             }
         }
-        let tx =
-            TenantTransaction::enter(self.db.begin_with_config(strict, None).await?, tenant.id)
-                .await?;
-        let event =
-            audit::record_event(&tx, tenant.id, NewEvent::new(Uuid::now_v7(), "tried")).await?;
+        let tx = TenantTransaction::enter(self.db.begin_with_config(strict, None).await?, tenant.id).await?;
+        let event = audit::record_event(&tx, tenant.id, NewEvent::new(Uuid::now_v7(), "tried")).await?;
         let mut facts = match self.in_tenant(&tx, tenant).await {
             Err(error) if is_answer(&error) => Vec::new(),
             result => result?,
         };
         tx.commit().await?;
-        facts.push(Fact::row(
-            "events",
-            event.id,
-            "created_at",
-            event.created_at,
-        ));
+        facts.push(Fact::row("events", event.id, "created_at", event.created_at));
         Ok(facts)
     }
 }
 
 /// A refusal that the data accounts for. One by the role would mean that a tenant leaked into the pool.
 fn is_answer(error: &Error) -> bool {
-    error.is_refusal()
-        || matches!(error, Error::NotFound(_) | Error::Forbidden(_))
-            && error.rule() != Some(ROLE_LIMITS)
+    error.is_refusal() || matches!(error, Error::NotFound(_) | Error::Forbidden(_)) && error.rule() != Some(ROLE_LIMITS)
 }
 
 async fn sort(error: &Error, strict: bool) -> &'static str {

@@ -30,32 +30,18 @@ pub struct Fact {
 
 impl Fact {
     pub fn exists(table: &str, condition: String) -> Self {
-        Self {
-            condition: format!("EXISTS (SELECT FROM lastro.{table} WHERE {condition})"),
-            unless: Vec::new(),
-        }
+        Self { condition: format!("EXISTS (SELECT FROM lastro.{table} WHERE {condition})"), unless: Vec::new() }
     }
 
     /// With the instant, since a lost row's id may be given out again.
-    pub fn row(
-        table: &str,
-        id: impl Into<i64>,
-        column: &str,
-        instant: impl Into<Option<DateTime<Utc>>>,
-    ) -> Self {
+    pub fn row(table: &str, id: impl Into<i64>, column: &str, instant: impl Into<Option<DateTime<Utc>>>) -> Self {
         let instant = instant.into().expect("the write set it").to_rfc3339();
-        Self::exists(
-            table,
-            format!("id = {} AND {column} = '{instant}'", id.into()),
-        )
+        Self::exists(table, format!("id = {} AND {column} = '{instant}'", id.into()))
     }
 
     pub fn gone(table: &str, id: impl Into<i64>) -> Self {
         let exists = Self::exists(table, format!("id = {}", id.into()));
-        Self {
-            condition: format!("NOT {}", exists.condition),
-            ..exists
-        }
+        Self { condition: format!("NOT {}", exists.condition), ..exists }
     }
 
     pub fn unless(mut self, table: &str, id: impl Into<i64>) -> Self {
@@ -84,12 +70,7 @@ impl Ledger {
     }
 
     pub fn count(&self, what: &str) {
-        *self
-            .counts
-            .lock()
-            .unwrap()
-            .entry(what.to_owned())
-            .or_default() += 1;
+        *self.counts.lock().unwrap().entry(what.to_owned()).or_default() += 1;
     }
 
     pub fn write(&self, entry: &Entry) {
@@ -106,10 +87,7 @@ impl Ledger {
     ) -> lastro::Result<Fact> {
         self.write(&Entry::Deleting(row_name(table, id), 1));
         let result = deletion.await;
-        if result
-            .as_ref()
-            .is_err_and(|error| !matches!(error, lastro::Error::Driver(_)))
-        {
+        if result.as_ref().is_err_and(|error| !matches!(error, lastro::Error::Driver(_))) {
             self.write(&Entry::Deleting(row_name(table, id), -1));
         }
         result.map(|()| Fact::gone(table, id))
@@ -118,9 +96,6 @@ impl Ledger {
     pub fn read(&self) -> Result<Vec<Entry>> {
         let mut file = self.file.lock().unwrap();
         file.rewind()?;
-        BufReader::new(file.get_ref())
-            .lines()
-            .map(|line| Ok(serde_json::from_str(&line?)?))
-            .collect()
+        BufReader::new(file.get_ref()).lines().map(|line| Ok(serde_json::from_str(&line?)?)).collect()
     }
 }

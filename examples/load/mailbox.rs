@@ -3,9 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use lastro::mail::{
-    Connection, Failure, Outgoing, Reason, Receipt, Transport, Unreachable, async_trait,
-};
+use lastro::mail::{Connection, Failure, Outgoing, Reason, Receipt, Transport, Unreachable, async_trait};
 
 use crate::ledger::{Entry, Ledger};
 
@@ -36,8 +34,7 @@ impl Connection for Mailbox {
             4 => (true, Err(Failure::Unknown)),
             _ => (true, Ok(Receipt::default())),
         };
-        self.0
-            .write(&Entry::Handed(mail.attempt.0, mail.delivery_key, taken));
+        self.0.write(&Entry::Handed(mail.attempt.0, mail.delivery_key, taken));
         tokio::time::sleep(Duration::from_millis(fastrand::u64(..20))).await;
         result
     }

@@ -76,11 +76,7 @@ async fn main() -> Result<ExitCode> {
     let mut workers = JoinSet::new();
     let mailer = async || {
         let mailer = Mailer::new(pool(url, 3).await?, Mailbox(ledger.clone())).claim_for(CLAIM);
-        Result::<_>::Ok(
-            mailer
-                .retry_after(CLAIM / 20, CLAIM / 20)
-                .listen(pooler.is_none()),
-        )
+        Result::<_>::Ok(mailer.retry_after(CLAIM / 20, CLAIM / 20).listen(pooler.is_none()))
     };
     for _ in 0..WORKERS {
         let (mailer, mut stopped) = (mailer().await?, stopped.clone());
@@ -91,19 +87,12 @@ async fn main() -> Result<ExitCode> {
     let (until, by_id) = (Instant::now() + length, mailer().await?);
     let mut clients = JoinSet::new();
     for _ in 0..options.clients {
-        let client = client::Client {
-            db: db.clone(),
-            mailer: by_id.clone(),
-            stage: stage.clone(),
-            ledger: ledger.clone(),
-        };
+        let client =
+            client::Client { db: db.clone(), mailer: by_id.clone(), stage: stage.clone(), ledger: ledger.clone() };
         clients.spawn(client.work(until));
     }
-    let (faults, memory, _) = tokio::join!(
-        faults::inject(&server, &ledger, until),
-        watch_memory(length),
-        clients.join_all()
-    );
+    let (faults, memory, _) =
+        tokio::join!(faults::inject(&server, &ledger, until), watch_memory(length), clients.join_all());
     faults?;
 
     let db = pool(&direct, 2).await?;
@@ -117,33 +106,22 @@ async fn main() -> Result<ExitCode> {
         sleep(Duration::from_millis(100)).await;
     }
     drop(stop);
-    tokio::time::timeout(PATIENCE, workers.join_all())
-        .await
-        .map_err(|_| "a worker did not stop")?;
+    tokio::time::timeout(PATIENCE, workers.join_all()).await.map_err(|_| "a worker did not stop")?;
 
     let kept = verdict::give(&server, &db, &ledger, &memory?).await?;
-    Ok(if kept {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    })
+    Ok(if kept { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 async fn start_server(options: &Options) -> Result<Server> {
     let server = ServerOptions::default()
         .durable()
         .setting("max_connections", &(2 * options.clients + 60).to_string())
-        .setting(
-            "synchronous_commit",
-            if options.unsafe_commits { "off" } else { "on" },
-        )
+        .setting("synchronous_commit", if options.unsafe_commits { "off" } else { "on" })
         .start()
         .await?;
     let owner = lastro::connect(&server.create_database(DATABASE).await?).await?;
     History::lastro().up(&owner).await?;
-    owner
-        .execute_unprepared(&format!("CREATE ROLE web LOGIN IN ROLE {DATABASE}_service"))
-        .await?;
+    owner.execute_unprepared(&format!("CREATE ROLE web LOGIN IN ROLE {DATABASE}_service")).await?;
     owner.close().await?;
     Ok(server)
 }
@@ -159,9 +137,7 @@ async fn watch_memory(length: Duration) -> Result<Vec<u64>> {
     let mut samples = Vec::new();
     for _ in 0..10 {
         sleep(length / 10).await;
-        let ps = Command::new("ps")
-            .args(["-o", "rss=", "-p", &std::process::id().to_string()])
-            .output()?;
+        let ps = Command::new("ps").args(["-o", "rss=", "-p", &std::process::id().to_string()]).output()?;
         samples.push(String::from_utf8(ps.stdout)?.trim().parse()?);
     }
     Ok(samples)

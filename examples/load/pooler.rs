@@ -40,22 +40,13 @@ server_login_retry = 1
     std::fs::write(&file, settings)?;
     // It refuses to run as root, and only the server's account may enter the folder.
     let account = std::fs::metadata(folder)?.uid();
-    let mut process = Command::new(program)
-        .arg(&file)
-        .uid(account)
-        .stderr(Stdio::null())
-        .kill_on_drop(true)
-        .spawn()?;
+    let mut process = Command::new(program).arg(&file).uid(account).stderr(Stdio::null()).kill_on_drop(true).spawn()?;
     while !folder.join(format!(".s.PGSQL.{PORT}")).exists() {
         if process.try_wait()?.is_some() {
             return Err("PgBouncer did not start; it must be 1.21 or later".into());
         }
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
-    url.set_port(Some(PORT))
-        .map_err(|()| "the server's URL takes no port")?;
-    Ok(Pooler {
-        url: url.into(),
-        _process: process,
-    })
+    url.set_port(Some(PORT)).map_err(|()| "the server's URL takes no port")?;
+    Ok(Pooler { url: url.into(), _process: process })
 }

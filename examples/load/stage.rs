@@ -6,24 +6,15 @@ use std::sync::Mutex;
 use lastro::access::{self, AccessProfileId, Permission, PlatformProfileId, Reach, Scope};
 use lastro::banking::{self, BankUserId, CredentialId};
 use lastro::mail::{ActingAs, EmailAttemptId, Notified, Request};
-use lastro::tenancy::{
-    self, BrokerId, MembershipId, NewMember, NewTenant, TeamId, UserId, UserLoginId,
-};
+use lastro::tenancy::{self, BrokerId, MembershipId, NewMember, NewTenant, TeamId, UserId, UserLoginId};
 use lastro::{Actor, Db, Error, Result, TenantId};
 
 pub const PERMISSIONS: [Permission; 2] = [permission("orders.read"), permission("orders.write")];
 
 const fn permission(code: &str) -> Permission<'_> {
-    let ceilings = &[
-        (Scope::Tenant, Reach::Tenant),
-        (Scope::Broker, Reach::Broker),
-        (Scope::Platform, Reach::Platform),
-    ];
-    Permission {
-        code,
-        description: "",
-        ceilings,
-    }
+    let ceilings =
+        &[(Scope::Tenant, Reach::Tenant), (Scope::Broker, Reach::Broker), (Scope::Platform, Reach::Platform)];
+    Permission { code, description: "", ceilings }
 }
 
 /// The last few of a kind. They may have ended since, or never have been committed.
@@ -43,9 +34,7 @@ impl<T: Clone> Recent<T> {
     }
 
     pub fn any(&self) -> Result<T> {
-        fastrand::choice(self.0.lock().unwrap().iter())
-            .cloned()
-            .ok_or(Error::NotFound("row yet"))
+        fastrand::choice(self.0.lock().unwrap().iter()).cloned().ok_or(Error::NotFound("row yet"))
     }
 }
 
@@ -76,24 +65,12 @@ impl Stage {
         access::sync_permissions(db, &PERMISSIONS).await?;
         let bank = banking::create_bank(db, "001", "First").await?.id;
         let platform_profile = access::create_platform_profile(db, "Support").await?.id;
-        let mut stage = Self {
-            tenants: Vec::new(),
-            users: Recent::default(),
-            platform_profile,
-        };
+        let mut stage = Self { tenants: Vec::new(), users: Recent::default(), platform_profile };
         let owner = tenancy::create_account(db, "Founder", None).await?.id;
         stage.users.add(owner);
         for slug in ["one", "two", "three"] {
-            let founded = tenancy::create_tenant(
-                db,
-                NewTenant {
-                    slug,
-                    name: slug,
-                    profile_name: "Staff",
-                    owner,
-                },
-            )
-            .await?;
+            let founded =
+                tenancy::create_tenant(db, NewTenant { slug, name: slug, profile_name: "Staff", owner }).await?;
             let id = founded.tenant;
             let tenant = Tenant {
                 id,
@@ -112,17 +89,10 @@ impl Stage {
             };
             tenant.members.add(founded.owner);
             for name in ["North", "South"] {
-                tenant
-                    .teams
-                    .add(tenancy::create_team(db, id, name).await?.id);
+                tenant.teams.add(tenancy::create_team(db, id, name).await?.id);
                 let broker = tenancy::create_broker(db, id, name).await?.id;
-                tenant.brokers.add((
-                    broker,
-                    access::create_profile(db, id, Some(broker), name).await?.id,
-                ));
-                tenant
-                    .bank_users
-                    .add(banking::create_bank_user(db, id, bank, name).await?.id);
+                tenant.brokers.add((broker, access::create_profile(db, id, Some(broker), name).await?.id));
+                tenant.bank_users.add(banking::create_bank_user(db, id, bank, name).await?.id);
             }
             stage.tenants.push(tenant);
         }
@@ -132,12 +102,6 @@ impl Stage {
 
 pub async fn add_owner(db: &dyn Db, tenant: &Tenant) -> Result<()> {
     let user = tenancy::create_account(db, "Owner", None).await?.id;
-    let new = NewMember {
-        user,
-        profile: tenant.profile,
-        is_owner: true,
-    };
-    tenancy::add_member(db, tenant.id, Actor::System, new)
-        .await
-        .map(drop)
+    let new = NewMember { user, profile: tenant.profile, is_owner: true };
+    tenancy::add_member(db, tenant.id, Actor::System, new).await.map(drop)
 }

@@ -32,17 +32,8 @@ const MAIL: [(&str, &str); 5] = [
 ];
 
 async fn number(db: &DatabaseConnection, query: String, values: Vec<Value>) -> Result<u64> {
-    let row = db
-        .query_one_raw(Statement::from_sql_and_values(
-            DbBackend::Postgres,
-            query,
-            values,
-        ))
-        .await?;
-    Ok(row
-        .ok_or("a count gave no row")?
-        .try_get_by_index::<i64>(0)?
-        .unsigned_abs())
+    let row = db.query_one_raw(Statement::from_sql_and_values(DbBackend::Postgres, query, values)).await?;
+    Ok(row.ok_or("a count gave no row")?.try_get_by_index::<i64>(0)?.unsigned_abs())
 }
 
 pub async fn count(db: &DatabaseConnection, from: &str) -> Result<u64> {
@@ -50,12 +41,7 @@ pub async fn count(db: &DatabaseConnection, from: &str) -> Result<u64> {
 }
 
 /// Says whether every promise was kept.
-pub async fn give(
-    server: &Server,
-    db: &DatabaseConnection,
-    ledger: &Ledger,
-    memory: &[u64],
-) -> Result<bool> {
+pub async fn give(server: &Server, db: &DatabaseConnection, ledger: &Ledger, memory: &[u64]) -> Result<bool> {
     let (mut facts, mut deletions) = (Vec::new(), HashMap::<_, i32>::new());
     let (mut attempts, mut keys, mut taken) = (Vec::new(), Vec::new(), Vec::new());
     for entry in ledger.read()? {
@@ -69,11 +55,7 @@ pub async fn give(
             }
         }
     }
-    facts.retain(|fact| {
-        fact.unless
-            .iter()
-            .all(|row| deletions.get(row).is_none_or(|open| *open == 0))
-    });
+    facts.retain(|fact| fact.unless.iter().all(|row| deletions.get(row).is_none_or(|open| *open == 0)));
 
     let mut counts = ledger.counts.lock().unwrap().clone();
     let mut broken = vec![("acknowledged writes lost", lost(db, &facts).await?)];
@@ -83,16 +65,7 @@ pub async fn give(
         );
         broken.push((
             what,
-            number(
-                db,
-                query,
-                vec![
-                    attempts.clone().into(),
-                    keys.clone().into(),
-                    taken.clone().into(),
-                ],
-            )
-            .await?,
+            number(db, query, vec![attempts.clone().into(), keys.clone().into(), taken.clone().into()]).await?,
         ));
     }
     let report = verify_data(db, &History::lastro()).await?;
@@ -101,38 +74,20 @@ pub async fn give(
     }
     broken.push(("findings of verify --data", report.findings.len() as u64));
     broken.push(("deadlocks in the server's log", deadlocks(server)?));
-    broken.extend(
-        [DEADLOCKED, HUNG, UNEXPECTED].map(|what| (what, counts.remove(what).unwrap_or_default())),
-    );
+    broken.extend([DEADLOCKED, HUNG, UNEXPECTED].map(|what| (what, counts.remove(what).unwrap_or_default())));
     let (middle, last) = (memory[memory.len() / 2 - 1], memory[memory.len() - 1]);
-    broken.push((
-        "memory grew by over a fifth in the second half",
-        u64::from(last > middle + middle / 5),
-    ));
+    broken.push(("memory grew by over a fifth in the second half", u64::from(last > middle + middle / 5)));
 
     counts.insert("acknowledged writes checked".into(), facts.len() as u64);
-    counts.insert(
-        "attempts handed to the transport".into(),
-        attempts.len() as u64,
-    );
+    counts.insert("attempts handed to the transport".into(), attempts.len() as u64);
     counts.insert(
         "milliseconds that the slowest operation took".into(),
         ledger.slowest.lock().unwrap().as_millis() as u64,
     );
-    counts
-        .iter()
-        .for_each(|(what, count)| println!("{count:>8}  {what}"));
-    let memory: Vec<String> = memory
-        .iter()
-        .map(|kib| format!("{:.1}", *kib as f64 / 1024.0))
-        .collect();
-    println!(
-        "\nMiB resident, at each tenth of the run: {}\n",
-        memory.join(" ")
-    );
-    broken
-        .iter()
-        .for_each(|(what, count)| println!("{count:>8}  {what}"));
+    counts.iter().for_each(|(what, count)| println!("{count:>8}  {what}"));
+    let memory: Vec<String> = memory.iter().map(|kib| format!("{:.1}", *kib as f64 / 1024.0)).collect();
+    println!("\nMiB resident, at each tenth of the run: {}\n", memory.join(" "));
+    broken.iter().for_each(|(what, count)| println!("{count:>8}  {what}"));
     Ok(!facts.is_empty() && !attempts.is_empty() && broken.iter().all(|(_, count)| *count == 0))
 }
 
@@ -140,14 +95,7 @@ async fn lost(db: &DatabaseConnection, facts: &[Fact]) -> Result<u64> {
     let mut lost = 0;
     for some in facts.chunks(100) {
         let conditions: Vec<&str> = some.iter().map(|fact| &*fact.condition).collect();
-        lost += count(
-            db,
-            &format!(
-                "unnest(ARRAY[{}]) AS holds WHERE NOT holds",
-                conditions.join(", ")
-            ),
-        )
-        .await?;
+        lost += count(db, &format!("unnest(ARRAY[{}]) AS holds WHERE NOT holds", conditions.join(", "))).await?;
     }
     Ok(lost)
 }
@@ -157,10 +105,7 @@ fn deadlocks(server: &Server) -> Result<u64> {
     let log = String::from_utf8_lossy(&std::fs::read(server.log_file())?).into_owned();
     let mut count = 0;
     for report in log.split("ERROR:  deadlock detected").skip(1) {
-        eprintln!(
-            "deadlock:{}",
-            report.split("STATEMENT:").next().unwrap_or_default()
-        );
+        eprintln!("deadlock:{}", report.split("STATEMENT:").next().unwrap_or_default());
         count += 1;
     }
     Ok(count)

@@ -60,9 +60,7 @@ impl Census {
                 Kind::Exclusion => census.exclusions += 1,
                 Kind::Policy => census.policies += 1,
                 Kind::Column if Column::of(object).is_generated() => census.generated_columns += 1,
-                Kind::Trigger if text::mentions(&object.definition, "DEFERRED") => {
-                    census.deferred_triggers += 1
-                }
+                Kind::Trigger if text::mentions(&object.definition, "DEFERRED") => census.deferred_triggers += 1,
                 Kind::Trigger => census.triggers += 1,
                 _ => {}
             }
@@ -70,9 +68,7 @@ impl Census {
                 census.foreign_keys += 1;
                 census.composite_foreign_keys += usize::from(foreign_key.columns.len() > 1);
             }
-            if let Some(index) = Indexed::of(key.kind, object)
-                .filter(|index| index.unique && key.kind == Kind::Index)
-            {
+            if let Some(index) = Indexed::of(key.kind, object).filter(|index| index.unique && key.kind == Kind::Index) {
                 census.unique_indexes += 1;
                 census.partial_unique_indexes += usize::from(index.predicate.is_some());
             }
@@ -84,27 +80,12 @@ impl Census {
     pub(crate) fn rows(&self) -> [(&'static str, String); 9] {
         [
             ("Tables", self.tables.to_string()),
-            (
-                "Foreign keys",
-                format!(
-                    "{} ({} composite)",
-                    self.foreign_keys, self.composite_foreign_keys
-                ),
-            ),
+            ("Foreign keys", format!("{} ({} composite)", self.foreign_keys, self.composite_foreign_keys)),
             ("CHECK", self.checks.to_string()),
             ("UNIQUE", self.uniques.to_string()),
-            (
-                "Unique indexes",
-                format!(
-                    "{} ({} partial)",
-                    self.unique_indexes, self.partial_unique_indexes
-                ),
-            ),
+            ("Unique indexes", format!("{} ({} partial)", self.unique_indexes, self.partial_unique_indexes)),
             ("EXCLUDE", self.exclusions.to_string()),
-            (
-                "Triggers",
-                format!("{}, and {} deferred", self.triggers, self.deferred_triggers),
-            ),
+            ("Triggers", format!("{}, and {} deferred", self.triggers, self.deferred_triggers)),
             ("Generated columns", self.generated_columns.to_string()),
             ("Row policies", self.policies.to_string()),
         ]
@@ -113,8 +94,6 @@ impl Census {
 
 impl fmt::Display for Census {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.rows()
-            .iter()
-            .try_for_each(|(kind, count)| writeln!(f, "{kind:<19}{count}"))
+        self.rows().iter().try_for_each(|(kind, count)| writeln!(f, "{kind:<19}{count}"))
     }
 }

@@ -29,19 +29,14 @@ pub(crate) async fn connect_at_most(url: &str, connections: u32) -> Result<Datab
             "no PostgreSQL answered at {place}{cause}; check the URL, and that the server is running"
         ))
     };
-    let pool = PgPoolOptions::new()
-        .max_connections(connections)
-        .test_before_acquire(false)
-        .acquire_timeout(PATIENCE);
+    let pool = PgPoolOptions::new().max_connections(connections).test_before_acquire(false).acquire_timeout(PATIENCE);
     match pool.connect_with(options).await {
         Ok(pool) => Ok(pool.into()),
         Err(sea_orm::sqlx::Error::PoolTimedOut) => Err(unanswered(String::new())),
         Err(sea_orm::sqlx::Error::Io(cause)) => Err(unanswered(format!(" ({cause})"))),
         Err(error) => {
             let error = Error::from(error);
-            Err(Error::Refused(format!(
-                "cannot connect to {place}: {error}"
-            )))
+            Err(Error::Refused(format!("cannot connect to {place}: {error}")))
         }
     }
 }
@@ -86,8 +81,7 @@ pub(crate) async fn ask<T: DeserializeOwned>(
         Some(row) => row.try_get_by_index(0)?,
         None => None,
     };
-    serde_json::from_value(answer.unwrap_or_default())
-        .map_err(|error| DbErr::Json(error.to_string()).into())
+    serde_json::from_value(answer.unwrap_or_default()).map_err(|error| DbErr::Json(error.to_string()).into())
 }
 
 /// Writes a name as SQL.
@@ -98,8 +92,5 @@ pub(crate) fn quoted(name: &str) -> String {
 /// Writes a text as SQL, whatever `standard_conforming_strings` is.
 pub(crate) fn literal(text: &str) -> String {
     let escapes = if text.contains('\\') { "E" } else { "" };
-    format!(
-        "{escapes}'{}'",
-        text.replace('\\', "\\\\").replace('\'', "''")
-    )
+    format!("{escapes}'{}'", text.replace('\\', "\\\\").replace('\'', "''"))
 }

@@ -135,10 +135,7 @@ impl From<&DbErr> for Fault {
     fn from(error: &DbErr) -> Self {
         let Some(answer) = server_answer(error) else {
             let message = error.to_string();
-            return Self {
-                code: None,
-                message,
-            };
+            return Self { code: None, message };
         };
         let message = match answer.detail() {
             Some(objects) if answer.code() == DEPENDENT_OBJECTS => {
@@ -159,9 +156,7 @@ pub(crate) fn server_answer(error: &DbErr) -> Option<&PgDatabaseError> {
     match error {
         DbErr::Conn(RuntimeErr::SqlxError(error))
         | DbErr::Exec(RuntimeErr::SqlxError(error))
-        | DbErr::Query(RuntimeErr::SqlxError(error)) => {
-            error.as_database_error()?.try_downcast_ref()
-        }
+        | DbErr::Query(RuntimeErr::SqlxError(error)) => error.as_database_error()?.try_downcast_ref(),
         _ => None,
     }
 }

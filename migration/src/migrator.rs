@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 use sea_orm::{ConnectionTrait, DbErr};
 use sea_orm_migration::async_trait::async_trait;
 use sea_orm_migration::{
-    IntoSchemaManagerConnection, Migration, MigrationName, MigrationTrait, MigratorTrait,
-    SchemaManager, seaql_migrations,
+    IntoSchemaManagerConnection, Migration, MigrationName, MigrationTrait, MigratorTrait, SchemaManager,
+    seaql_migrations,
 };
 
 use crate::{Consent, History};
@@ -49,27 +49,19 @@ impl<H: HistorySource> MigratorTrait for MigratorOf<H> {
         migrations
     }
 
-    async fn get_migration_models<C: ConnectionTrait>(
-        db: &C,
-    ) -> Result<Vec<seaql_migrations::Model>, DbErr> {
+    async fn get_migration_models<C: ConnectionTrait>(db: &C) -> Result<Vec<seaql_migrations::Model>, DbErr> {
         let steps = H::history().status(db).await?.steps.into_iter();
-        let applied = steps
-            .filter(|step| step.state != crate::State::Newer)
-            .filter_map(|step| {
-                let applied_at =
-                    sea_orm::prelude::DateTimeWithTimeZone::parse_from_rfc3339(&step.applied_at?)
-                        .ok()?;
-                Some(seaql_migrations::Model {
-                    version: full_name(&step.history, &step.step),
-                    applied_at: applied_at.timestamp(),
-                })
-            });
+        let applied = steps.filter(|step| step.state != crate::State::Newer).filter_map(|step| {
+            let applied_at = sea_orm::prelude::DateTimeWithTimeZone::parse_from_rfc3339(&step.applied_at?).ok()?;
+            Some(seaql_migrations::Model {
+                version: full_name(&step.history, &step.step),
+                applied_at: applied_at.timestamp(),
+            })
+        });
         Ok(applied.collect())
     }
 
-    async fn get_migration_with_status_read_only<C: ConnectionTrait>(
-        db: &C,
-    ) -> Result<Vec<Migration>, DbErr> {
+    async fn get_migration_with_status_read_only<C: ConnectionTrait>(db: &C) -> Result<Vec<Migration>, DbErr> {
         Self::get_migration_with_status(db).await
     }
 
@@ -79,26 +71,16 @@ impl<H: HistorySource> MigratorTrait for MigratorOf<H> {
     }
 
     async fn uninstall<'c, C: IntoSchemaManagerConnection<'c>>(_: C) -> Result<(), DbErr> {
-        Err(DbErr::Migration(
-            "lastro.migrations serves every history, so it stays; use `reset`".into(),
-        ))
+        Err(DbErr::Migration("lastro.migrations serves every history, so it stays; use `reset`".into()))
     }
 
-    async fn up<'c, C: IntoSchemaManagerConnection<'c>>(
-        db: C,
-        steps: Option<u32>,
-    ) -> Result<(), DbErr> {
+    async fn up<'c, C: IntoSchemaManagerConnection<'c>>(db: C, steps: Option<u32>) -> Result<(), DbErr> {
         H::history().up_by(db, steps).await?;
         Ok(())
     }
 
-    async fn down<'c, C: IntoSchemaManagerConnection<'c>>(
-        db: C,
-        steps: Option<u32>,
-    ) -> Result<(), DbErr> {
-        H::history()
-            .down(db, steps.unwrap_or(u32::MAX), &Consent::from_env())
-            .await?;
+    async fn down<'c, C: IntoSchemaManagerConnection<'c>>(db: C, steps: Option<u32>) -> Result<(), DbErr> {
+        H::history().down(db, steps.unwrap_or(u32::MAX), &Consent::from_env()).await?;
         Ok(())
     }
 

@@ -40,11 +40,7 @@ impl Authority {
         let Some(member) = actor.membership() else {
             return Ok(Self::Anything);
         };
-        let grants = Grants::from_rows(
-            tenant,
-            member,
-            unit.read(Grants::query(tenant, member)).await?,
-        )?;
+        let grants = Grants::from_rows(tenant, member, unit.read(Grants::query(tenant, member)).await?)?;
         match grants.is_owner {
             None => Err(Error::Forbidden(LIVE_ACTOR)),
             Some(true) => Ok(Self::Anything),
@@ -62,20 +58,13 @@ impl Authority {
     /// Whether the actor may put this grant in a profile of `broker`, or of the whole tenant.
     pub fn may_give(&self, permission: &str, broker: Option<BrokerId>, reach: Reach) -> Result<()> {
         match self {
-            Self::UpTo(grants) if !grants.holds(permission, broker, reach) => {
-                Err(Error::Forbidden(NO_ESCALATION))
-            }
+            Self::UpTo(grants) if !grants.holds(permission, broker, reach) => Err(Error::Forbidden(NO_ESCALATION)),
             _ => Ok(()),
         }
     }
 
     /// Whether the actor may give every grant of `profile`.
-    pub async fn may_assign(
-        &self,
-        unit: &Unit<'_>,
-        tenant: TenantId,
-        profile: AccessProfileId,
-    ) -> Result<()> {
+    pub async fn may_assign(&self, unit: &Unit<'_>, tenant: TenantId, profile: AccessProfileId) -> Result<()> {
         if matches!(self, Self::Anything) {
             return Ok(());
         }
@@ -89,8 +78,6 @@ impl Authority {
             profile,
         );
         let given: Vec<(String, Option<BrokerId>, Reach)> = unit.read(given).await?.values()?;
-        given
-            .iter()
-            .try_for_each(|(permission, broker, reach)| self.may_give(permission, *broker, *reach))
+        given.iter().try_for_each(|(permission, broker, reach)| self.may_give(permission, *broker, *reach))
     }
 }

@@ -41,11 +41,7 @@ fn allowed(scope: Scope, ceiling: Reach) -> Result<impl Iterator<Item = String>>
     if !scope.reaches().contains(&ceiling) {
         return Err(Error::violating(REACH_FITS_SCOPE));
     }
-    Ok(scope
-        .reaches()
-        .iter()
-        .filter(move |reach| **reach <= ceiling)
-        .map(Reach::to_value))
+    Ok(scope.reaches().iter().filter(move |reach| **reach <= ceiling).map(Reach::to_value))
 }
 
 /// Adds the permissions and allowances that the database lacks. Call it at start-up.
@@ -54,12 +50,7 @@ fn allowed(scope: Scope, ceiling: Reach) -> Result<impl Iterator<Item = String>>
 /// undoes nothing.
 #[instrument(skip_all)]
 pub async fn sync_permissions(db: &dyn Db, catalogue: &[Permission<'_>]) -> Result<()> {
-    limits::size(
-        "catalogue",
-        catalogue.len(),
-        limits::PERMISSIONS,
-        "permissions",
-    )?;
+    limits::size("catalogue", catalogue.len(), limits::PERMISSIONS, "permissions")?;
     let (mut codes, mut descriptions) = (Vec::new(), Vec::new());
     let (mut allowed_codes, mut scopes, mut reaches) = (Vec::new(), Vec::new(), Vec::new());
     for permission in catalogue {
@@ -87,12 +78,7 @@ pub async fn sync_permissions(db: &dyn Db, catalogue: &[Permission<'_>]) -> Resu
          FROM unnest($3::text[], $4::text[], $5::text[]) AS listed (code, scope, reach) JOIN known USING (code)
          ORDER BY id, scope, reach
          ON CONFLICT (permission_id, scope, reach) DO NOTHING";
-    db::write(
-        db,
-        sql!(sync, codes, descriptions, allowed_codes, scopes, reaches),
-    )
-    .await
-    .map(drop)
+    db::write(db, sql!(sync, codes, descriptions, allowed_codes, scopes, reaches)).await.map(drop)
 }
 
 /// Lowers a permission's ceiling in `scope`; with none, it can no longer be granted there.
@@ -100,32 +86,18 @@ pub async fn sync_permissions(db: &dyn Db, catalogue: &[Permission<'_>]) -> Resu
 /// While grants stand above it, this fails with [`Error::CeilingInUse`], which names them. Lower
 /// the ceiling in the application's catalogue first, or the next sync raises it again.
 #[instrument(skip_all)]
-pub async fn lower_ceiling(
-    db: &dyn Db,
-    permission: &str,
-    scope: Scope,
-    ceiling: Option<Reach>,
-) -> Result<()> {
+pub async fn lower_ceiling(db: &dyn Db, permission: &str, scope: Scope, ceiling: Option<Reach>) -> Result<()> {
     let permission = limits::text("permission", permission)?;
-    let kept: Vec<String> = ceiling
-        .map(|ceiling| allowed(scope, ceiling))
-        .transpose()?
-        .into_iter()
-        .flatten()
-        .collect();
+    let kept: Vec<String> = ceiling.map(|ceiling| allowed(scope, ceiling)).transpose()?.into_iter().flatten().collect();
     let reaches = scope.reaches().iter().map(Reach::to_value);
     let dropped: Vec<String> = reaches.filter(|reach| !kept.contains(reach)).collect();
     let unit = Unit::begin(db).await?;
-    let find = sql!(
-        "SELECT id FROM lastro.permissions WHERE code = $1 FOR NO KEY UPDATE",
-        permission
-    );
+    let find = sql!("SELECT id FROM lastro.permissions WHERE code = $1 FOR NO KEY UPDATE", permission);
     let id: PermissionId = unit.read(find).await?.value("permission")?;
     let above = |text: &str| sql!(text, id, scope, dropped.clone());
     // The foreign key decides. The lock is there so that the list of what stands in the way is whole.
     let allowances = "FROM lastro.permission_allowances WHERE permission_id = $1 AND scope = $2 AND reach = ANY ((SELECT $3)::text[])";
-    unit.read(above(&format!("SELECT {allowances} FOR UPDATE")))
-        .await?;
+    unit.read(above(&format!("SELECT {allowances} FOR UPDATE"))).await?;
     // A permission may be granted in every tenant, so this reads only the start of the index.
     let standing = above(
         "(SELECT tenant_id, access_profile_id, reach FROM lastro.access_profile_permissions
@@ -139,29 +111,17 @@ pub async fn lower_ceiling(
     let mut standing: Vec<(Option<TenantId>, i64, Reach)> = unit.read(standing).await?.values()?;
     standing.sort_by_key(|(tenant, profile, _)| (tenant.map(i64::from), *profile));
     if standing.is_empty() {
-        return unit
-            .write(above(&format!("DELETE {allowances}")))
-            .await
-            .map(drop);
+        return unit.write(above(&format!("DELETE {allowances}"))).await.map(drop);
     }
     let name = |(tenant, profile, reach)| match tenant {
-        Some(tenant) => StandingGrant::Tenant {
-            tenant,
-            profile: AccessProfileId(profile),
-            reach,
-        },
+        Some(tenant) => StandingGrant::Tenant { tenant, profile: AccessProfileId(profile), reach },
         None => StandingGrant::Platform(PlatformProfileId(profile)),
     };
-    Err(Error::CeilingInUse(
-        standing.into_iter().map(name).collect(),
-    ))
+    Err(Error::CeilingInUse(standing.into_iter().map(name).collect()))
 }
 
 /// The permissions that the database knows.
 #[instrument(skip_all)]
-pub async fn permissions(
-    db: &dyn Db,
-    page: Page<PermissionId>,
-) -> Result<Paged<permissions::Model, PermissionId>> {
+pub async fn permissions(db: &dyn Db, page: Page<PermissionId>) -> Result<Paged<permissions::Model, PermissionId>> {
     db::rows::list::<permissions::Entity, _>(db, "true", Vec::new(), page, |row| row.id).await
 }

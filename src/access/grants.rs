@@ -42,11 +42,7 @@ pub struct RecordColumns<C> {
 /// Loads all that a member holds now, in one statement.
 #[instrument(level = "debug", skip_all, fields(%tenant))]
 pub async fn grants_of(db: &dyn Db, tenant: TenantId, member: MembershipId) -> Result<Grants> {
-    Grants::from_rows(
-        tenant,
-        member,
-        db::read(db, Grants::query(tenant, member)).await?,
-    )
+    Grants::from_rows(tenant, member, db::read(db, Grants::query(tenant, member)).await?)
 }
 
 impl Grants {
@@ -54,9 +50,7 @@ impl Grants {
     pub fn can(&self, permission: &str, record: Record) -> bool {
         let needed = match record {
             Record { owner, .. } if owner == Some(self.member) => Reach::Own,
-            Record {
-                team: Some(team), ..
-            } if self.teams.contains(&team) => Reach::Team,
+            Record { team: Some(team), .. } if self.teams.contains(&team) => Reach::Team,
             _ => Reach::Broker,
         };
         self.holds(permission, record.broker, needed)
@@ -86,17 +80,11 @@ impl Grants {
                 (broker, column) => broker.zip(column).map(|(broker, column)| column.eq(broker)),
             };
             let owned = columns.owner.map(|column| column.eq(self.member));
-            let in_team = columns
-                .team
-                .filter(|_| *reach == Reach::Team)
-                .map(|column| column.is_in(self.teams.clone()));
-            let narrowed = (*reach <= Reach::Team)
-                .then(|| Condition::any().add_option(owned).add_option(in_team));
+            let in_team = columns.team.filter(|_| *reach == Reach::Team).map(|column| column.is_in(self.teams.clone()));
+            let narrowed = (*reach <= Reach::Team).then(|| Condition::any().add_option(owned).add_option(in_team));
             covered = covered.add(Condition::all().add_option(within).add_option(narrowed));
         }
-        Condition::all()
-            .add(columns.tenant.eq(self.tenant))
-            .add(covered)
+        Condition::all().add(columns.tenant.eq(self.tenant)).add(covered)
     }
 
     /// Whether the member is a live owner of an active tenant. That grants no permission.
@@ -106,9 +94,7 @@ impl Grants {
 
     /// Whether the member holds `permission` at `reach` or wider, over `broker` or the whole tenant.
     pub(super) fn holds(&self, permission: &str, broker: Option<BrokerId>, reach: Reach) -> bool {
-        self.held(permission)
-            .iter()
-            .any(|(through, held)| (through.is_none() || *through == broker) && *held >= reach)
+        self.held(permission).iter().any(|(through, held)| (through.is_none() || *through == broker) && *held >= reach)
     }
 
     fn held(&self, permission: &str) -> &[Held] {
@@ -141,29 +127,13 @@ impl Grants {
     }
 
     pub(super) fn from_rows(tenant: TenantId, member: MembershipId, rows: Rows) -> Result<Self> {
-        type Row = (
-            bool,
-            Option<TeamId>,
-            Option<BrokerId>,
-            Option<String>,
-            Option<Reach>,
-        );
-        let mut grants = Self {
-            tenant,
-            member,
-            is_owner: None,
-            teams: Vec::new(),
-            held: HashMap::new(),
-        };
+        type Row = (bool, Option<TeamId>, Option<BrokerId>, Option<String>, Option<Reach>);
+        let mut grants = Self { tenant, member, is_owner: None, teams: Vec::new(), held: HashMap::new() };
         for (is_owner, team, broker, permission, reach) in rows.values::<Row>()? {
             grants.is_owner = Some(is_owner);
             grants.teams.extend(team);
             if let Some((permission, reach)) = permission.zip(reach) {
-                grants
-                    .held
-                    .entry(permission)
-                    .or_default()
-                    .push((broker, reach));
+                grants.held.entry(permission).or_default().push((broker, reach));
             }
         }
         Ok(grants)

@@ -32,15 +32,11 @@ pub(crate) use authority::Authority;
 pub use catalogue::{Permission, StandingGrant, lower_ceiling, permissions, sync_permissions};
 pub use grants::{Grants, RecordColumns, grants_of};
 pub use lastro_entity::access::{
-    AccessProfileId, AccessProfilePermissionId, PermissionId, PlatformGrantId, PlatformProfileId,
-    Reach, Scope,
+    AccessProfileId, AccessProfilePermissionId, PermissionId, PlatformGrantId, PlatformProfileId, Reach, Scope,
 };
 pub use platform::{
-    allow_on_platform, create_platform_profile, disallow_on_platform, grant_platform_profile,
-    platform_can, revoke_platform_profile,
+    allow_on_platform, create_platform_profile, disallow_on_platform, grant_platform_profile, platform_can,
+    revoke_platform_profile,
 };
-pub use profiles::{
-    create_profile, delete_profile, grant, profile, profile_grants, profiles, rename_profile,
-    revoke,
-};
+pub use profiles::{create_profile, delete_profile, grant, profile, profile_grants, profiles, rename_profile, revoke};
 pub use question::{Record, can};

@@ -14,12 +14,7 @@ use crate::{Result, limits};
 #[instrument(skip_all)]
 pub async fn create_platform_profile(db: &dyn Db, name: &str) -> Result<platform_profiles::Model> {
     let insert = "INSERT INTO lastro.platform_profiles AS r (name) VALUES ($1) RETURNING r.*";
-    db::write(
-        db,
-        sql!(platform_profiles::Entity => insert, limits::text("name", name)?),
-    )
-    .await?
-    .one("profile")
+    db::write(db, sql!(platform_profiles::Entity => insert, limits::text("name", name)?)).await?.one("profile")
 }
 
 /// Puts a permission in a platform profile. Its ceilings must include the platform.
@@ -39,20 +34,11 @@ pub async fn allow_on_platform(
 
 /// Takes a permission out of a platform profile.
 #[instrument(skip_all)]
-pub async fn disallow_on_platform(
-    db: &dyn Db,
-    profile: PlatformProfileId,
-    permission: &str,
-) -> Result<()> {
+pub async fn disallow_on_platform(db: &dyn Db, profile: PlatformProfileId, permission: &str) -> Result<()> {
     let delete = "DELETE FROM lastro.platform_profile_permissions
          WHERE platform_profile_id = $1 AND permission_id = (SELECT id FROM lastro.permissions WHERE code = $2)
          RETURNING id";
-    db::write(
-        db,
-        sql!(delete, profile, limits::text("permission", permission)?),
-    )
-    .await?
-    .found("grant")
+    db::write(db, sql!(delete, profile, limits::text("permission", permission)?)).await?.found("grant")
 }
 
 /// Gives a user a platform profile. A user holds one at a time.
@@ -65,9 +51,7 @@ pub async fn grant_platform_profile(
     // The account is locked before the key is taken, in the order in which a deletion does it.
     let insert = "INSERT INTO lastro.platform_grants AS r (user_id, platform_profile_id)
          SELECT id, $2 FROM lastro.users WHERE id = $1 FOR KEY SHARE RETURNING r.*";
-    db::write(db, sql!(platform_grants::Entity => insert, user, profile))
-        .await?
-        .one("account")
+    db::write(db, sql!(platform_grants::Entity => insert, user, profile)).await?.one("account")
 }
 
 /// Revokes the platform profile that a user holds.
@@ -76,9 +60,7 @@ pub async fn revoke_platform_profile(db: &dyn Db, user: UserId) -> Result<platfo
     let revoke = format!(
         "UPDATE lastro.platform_grants r SET revoked_at = {NOW} WHERE user_id = $1 AND revoked_at IS NULL RETURNING r.*"
     );
-    db::write(db, sql!(platform_grants::Entity => revoke, user))
-        .await?
-        .one("grant")
+    db::write(db, sql!(platform_grants::Entity => revoke, user)).await?.one("grant")
 }
 
 /// May this user do this on the platform?
@@ -90,7 +72,5 @@ pub async fn platform_can(db: &dyn Db, user: UserId, permission: &str) -> Result
              JOIN lastro.permissions p ON p.id = h.permission_id
              WHERE g.user_id = $1 AND g.revoked_at IS NULL AND p.code = $2)";
     // It only reads, but a tenant transaction is denied it and must stay usable.
-    db::write(db, sql!(ask, user, limits::text("permission", permission)?))
-        .await?
-        .value("answer")
+    db::write(db, sql!(ask, user, limits::text("permission", permission)?)).await?.value("answer")
 }

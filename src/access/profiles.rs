@@ -16,13 +16,9 @@ pub async fn create_profile(
     broker: Option<BrokerId>,
     name: &str,
 ) -> Result<profiles::Model> {
-    let insert = "INSERT INTO lastro.access_profiles AS r (tenant_id, broker_id, name) VALUES ($1, $2, $3) RETURNING r.*";
-    db::write(
-        db,
-        sql!(profiles::Entity => insert, tenant, broker, limits::text("name", name)?),
-    )
-    .await?
-    .one("profile")
+    let insert =
+        "INSERT INTO lastro.access_profiles AS r (tenant_id, broker_id, name) VALUES ($1, $2, $3) RETURNING r.*";
+    db::write(db, sql!(profiles::Entity => insert, tenant, broker, limits::text("name", name)?)).await?.one("profile")
 }
 
 /// Renames a profile.
@@ -49,11 +45,7 @@ pub async fn delete_profile(db: &dyn Db, tenant: TenantId, profile: AccessProfil
 
 /// Reads a profile.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn profile(
-    db: &dyn Db,
-    tenant: TenantId,
-    profile: AccessProfileId,
-) -> Result<profiles::Model> {
+pub async fn profile(db: &dyn Db, tenant: TenantId, profile: AccessProfileId) -> Result<profiles::Model> {
     db::rows::get::<profiles::Entity>(db, tenant, profile, "profile").await
 }
 
@@ -64,10 +56,7 @@ pub async fn profiles(
     tenant: TenantId,
     page: Page<AccessProfileId>,
 ) -> Result<Paged<profiles::Model, AccessProfileId>> {
-    db::rows::list::<profiles::Entity, _>(db, "tenant_id = $1", vec![tenant.into()], page, |row| {
-        row.id
-    })
-    .await
+    db::rows::list::<profiles::Entity, _>(db, "tenant_id = $1", vec![tenant.into()], page, |row| row.id).await
 }
 
 /// Lets a profile do `permission` at `reach`, in place of any reach that it had.
@@ -85,13 +74,8 @@ pub async fn grant(
     let permission = limits::text("permission", permission)?;
     let unit = Unit::begin(db).await?;
     let lock = "SELECT broker_id, scope FROM lastro.access_profiles WHERE tenant_id = $1 AND id = $2 FOR NO KEY UPDATE";
-    let (broker, scope): (Option<BrokerId>, Scope) = unit
-        .read(sql!(lock, tenant, profile))
-        .await?
-        .value("profile")?;
-    Authority::of(&unit, tenant, actor)
-        .await?
-        .may_give(permission, broker, reach)?;
+    let (broker, scope): (Option<BrokerId>, Scope) = unit.read(sql!(lock, tenant, profile)).await?.value("profile")?;
+    Authority::of(&unit, tenant, actor).await?.may_give(permission, broker, reach)?;
     let statement = sql!(grants::Entity =>
         "INSERT INTO lastro.access_profile_permissions AS r
              (tenant_id, access_profile_id, profile_scope, permission_id, reach)
@@ -105,12 +89,7 @@ pub async fn grant(
 
 /// Takes a permission away from a profile.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn revoke(
-    db: &dyn Db,
-    tenant: TenantId,
-    profile: AccessProfileId,
-    permission: &str,
-) -> Result<()> {
+pub async fn revoke(db: &dyn Db, tenant: TenantId, profile: AccessProfileId, permission: &str) -> Result<()> {
     let statement = sql!(
         "DELETE FROM lastro.access_profile_permissions
          WHERE tenant_id = $1 AND access_profile_id = $2
@@ -132,8 +111,5 @@ pub async fn profile_grants(
     page: Page<AccessProfilePermissionId>,
 ) -> Result<Paged<grants::Model, AccessProfilePermissionId>> {
     let own = "tenant_id = $1 AND access_profile_id = $2";
-    db::rows::list::<grants::Entity, _>(db, own, vec![tenant.into(), profile.into()], page, |row| {
-        row.id
-    })
-    .await
+    db::rows::list::<grants::Entity, _>(db, own, vec![tenant.into(), profile.into()], page, |row| row.id).await
 }

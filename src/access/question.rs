@@ -34,9 +34,8 @@ pub async fn can(
 ) -> Result<bool> {
     // Setting up a scan costs more than running it, so each shape of record has a statement with
     // only the scans that it needs.
-    static STATEMENTS: LazyLock<[[String; 3]; 2]> = LazyLock::new(|| {
-        [false, true].map(|broker| Standing::ALL.map(|standing| statement(broker, standing)))
-    });
+    static STATEMENTS: LazyLock<[[String; 3]; 2]> =
+        LazyLock::new(|| [false, true].map(|broker| Standing::ALL.map(|standing| statement(broker, standing))));
     let standing = match record {
         Record { owner, .. } if owner == Some(member) => Standing::Owner,
         Record { team: Some(_), .. } => Standing::PerhapsInTeam,
@@ -44,11 +43,7 @@ pub async fn can(
     };
     let text = &STATEMENTS[usize::from(record.broker.is_some())][standing as usize];
     let permission = limits::text("permission", permission)?;
-    let rows = db::read(
-        db,
-        sql!(text, tenant, member, permission, record.team, record.broker),
-    )
-    .await?;
+    let rows = db::read(db, sql!(text, tenant, member, permission, record.team, record.broker)).await?;
     Ok(!rows.0.is_empty())
 }
 

@@ -34,15 +34,7 @@ pub struct NewEvent<'a> {
 impl<'a> NewEvent<'a> {
     /// An event that happens now, with an empty payload.
     pub fn new(key: Uuid, name: &'a str) -> Self {
-        Self {
-            key,
-            name,
-            payload: json!({}),
-            actor: None,
-            correlation: None,
-            caused_by: None,
-            occurred_at: None,
-        }
+        Self { key, name, payload: json!({}), actor: None, correlation: None, caused_by: None, occurred_at: None }
     }
 }
 
@@ -51,17 +43,10 @@ impl<'a> NewEvent<'a> {
 /// A key that was recorded before returns that event, with its first actor, correlation and time.
 /// With another name or payload it is refused as [`Error::Mismatch`].
 #[instrument(skip_all, fields(%tenant))]
-pub async fn record_event(
-    db: &dyn Db,
-    tenant: TenantId,
-    new: NewEvent<'_>,
-) -> Result<events::Model> {
+pub async fn record_event(db: &dyn Db, tenant: TenantId, new: NewEvent<'_>) -> Result<events::Model> {
     let name = limits::text("name", new.name)?;
     let payload = limits::json("payload", &new.payload)?;
-    let occurred_at = new
-        .occurred_at
-        .map(|at| limits::instant("occurred_at", at))
-        .transpose()?;
+    let occurred_at = new.occurred_at.map(|at| limits::instant("occurred_at", at)).transpose()?;
     let insert = format!(
         "INSERT INTO lastro.events AS r
              (tenant_id, event_key, name, payload, actor_user_id, correlation_id, caused_by_execution_id, occurred_at)
@@ -81,11 +66,7 @@ pub async fn record_event(
         tenant, new.key, payload,
     );
     let rows = db::read(db, find).await?;
-    let same_payload = rows
-        .0
-        .first()
-        .map(|row| row.try_get::<bool>("", "same_payload"))
-        .transpose()?;
+    let same_payload = rows.0.first().map(|row| row.try_get::<bool>("", "same_payload")).transpose()?;
     match rows.one::<events::Model>("event")? {
         first if first.name != name => Err(Error::Mismatch { field: "name" }),
         _ if same_payload != Some(true) => Err(Error::Mismatch { field: "payload" }),

@@ -78,15 +78,10 @@ impl<'a> NewTask<'a> {
     }
 }
 
-pub(super) async fn start(
-    pool: &DatabaseConnection,
-    statement: Statement,
-) -> Result<task_executions::Model> {
+pub(super) async fn start(pool: &DatabaseConnection, statement: Statement) -> Result<task_executions::Model> {
     // Whichever of the two keys the insert met, another attempt got there first.
     let started = crate::retry(|| db::write(pool, statement.clone())).await?;
-    started
-        .optional()?
-        .ok_or_else(|| Error::violating(ONE_RUNNING_KEY))
+    started.optional()?.ok_or_else(|| Error::violating(ONE_RUNNING_KEY))
 }
 
 /// Ends a run. Repeating that is harmless, so it can follow a reply that was lost.
@@ -106,9 +101,7 @@ pub(super) async fn finish(
          UNION ALL
          SELECT id FROM lastro.task_executions WHERE tenant_id = $1 AND id = $2 AND status = $3"
     );
-    db::write(pool, sql!(finish, tenant, run, status, result, reason))
-        .await?
-        .found("running execution")
+    db::write(pool, sql!(finish, tenant, run, status, result, reason)).await?.found("running execution")
 }
 
 /// Marks every run that is past its deadline `abandoned`, and says how many there were.
@@ -125,10 +118,7 @@ pub async fn abandon_overdue(db: &dyn Db) -> Result<u64> {
          SELECT count(*) FROM overdue",
         abandon()
     );
-    db::write(db, sql!(sweep))
-        .await?
-        .value("count")
-        .map(i64::unsigned_abs)
+    db::write(db, sql!(sweep)).await?.value("count").map(i64::unsigned_abs)
 }
 
 fn abandon() -> String {

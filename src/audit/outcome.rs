@@ -53,9 +53,7 @@ impl Outcome {
     pub fn failed(code: &str) -> Self {
         let allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'.' | b'-');
         let is_code = (1..=120).contains(&code.len()) && code.bytes().all(allowed);
-        Self::Failed {
-            reason: if is_code { code } else { "error" }.to_owned(),
-        }
+        Self::Failed { reason: if is_code { code } else { "error" }.to_owned() }
     }
 
     /// U+0000 becomes U+FFFD, and a result past the limits is replaced by a note that says so.
@@ -65,8 +63,7 @@ impl Outcome {
             Ok(Json::Null) => None,
             Ok(mut result) => {
                 replace_nul(&mut result, 0);
-                limits::json("result", &result)
-                    .map_or_else(|error| omitted(error.to_string()), Some)
+                limits::json("result", &result).map_or_else(|error| omitted(error.to_string()), Some)
             }
             Err(_) => omitted("`result` cannot be written as JSON".to_owned()),
         };
@@ -86,17 +83,10 @@ fn replace_nul(value: &mut Json, depth: usize) {
     match value {
         _ if depth > limits::JSON_DEPTH => {}
         Json::String(text) => *text = storable(text),
-        Json::Array(items) => items
-            .iter_mut()
-            .for_each(|item| replace_nul(item, depth + 1)),
+        Json::Array(items) => items.iter_mut().for_each(|item| replace_nul(item, depth + 1)),
         Json::Object(members) => {
-            *members = std::mem::take(members)
-                .into_iter()
-                .map(|(key, member)| (storable(&key), member))
-                .collect();
-            members
-                .values_mut()
-                .for_each(|member| replace_nul(member, depth + 1));
+            *members = std::mem::take(members).into_iter().map(|(key, member)| (storable(&key), member)).collect();
+            members.values_mut().for_each(|member| replace_nul(member, depth + 1));
         }
         Json::Null | Json::Bool(_) | Json::Number(_) => {}
     }

@@ -38,10 +38,9 @@ impl<T, E: std::fmt::Debug> std::fmt::Debug for TaskError<T, E> {
         match self {
             Self::NotStarted(error) => f.debug_tuple("NotStarted").field(error).finish(),
             Self::Failed(error) => f.debug_tuple("Failed").field(error).finish(),
-            Self::NotRecorded { error, .. } => f
-                .debug_struct("NotRecorded")
-                .field("error", error)
-                .finish_non_exhaustive(),
+            Self::NotRecorded { error, .. } => {
+                f.debug_struct("NotRecorded").field("error", error).finish_non_exhaustive()
+            }
         }
     }
 }
@@ -67,16 +66,10 @@ where
     let start = task.start(tenant).map_err(TaskError::NotStarted)?;
     let (report_start, started) = oneshot::channel();
     let (report_end, ended) = oneshot::channel();
-    let recorder =
-        tokio::spawn(record(pool.clone(), tenant, start, report_start, ended).in_current_span());
-    let run = started
-        .await
-        .unwrap_or_else(|_| Err(shut_down()))
-        .map_err(TaskError::NotStarted)?;
+    let recorder = tokio::spawn(record(pool.clone(), tenant, start, report_start, ended).in_current_span());
+    let run = started.await.unwrap_or_else(|_| Err(shut_down())).map_err(TaskError::NotStarted)?;
 
-    let returned = AssertUnwindSafe(async { work(run).await })
-        .catch_unwind()
-        .await;
+    let returned = AssertUnwindSafe(async { work(run).await }).catch_unwind().await;
     // A recorder that is gone reports that below.
     let _ = report_end.send(match &returned {
         Ok(Ok(value)) => Outcome::succeeded(value),
@@ -110,19 +103,12 @@ async fn record(
     let Some(run) = run else { return Ok(()) };
 
     let outcome = ended.await.unwrap_or_else(|_| Outcome::failed("cancelled"));
-    let mut pauses = [10, 100, 500, 2_000, 5_000]
-        .map(Duration::from_millis)
-        .into_iter();
+    let mut pauses = [10, 100, 500, 2_000, 5_000].map(Duration::from_millis).into_iter();
     loop {
-        match (
-            executions::finish(&pool, tenant, run, &outcome).await,
-            pauses.next(),
-        ) {
+        match (executions::finish(&pool, tenant, run, &outcome).await, pauses.next()) {
             (Err(Error::Driver(_) | Error::Retry), Some(pause)) => tokio::time::sleep(pause).await,
             (recorded, _) => {
-                return recorded.inspect_err(
-                    |error| tracing::warn!(%run, %error, "a run's end was not recorded"),
-                );
+                return recorded.inspect_err(|error| tracing::warn!(%run, %error, "a run's end was not recorded"));
             }
         }
     }

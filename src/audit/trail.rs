@@ -3,9 +3,7 @@
 use chrono::{DateTime, Utc};
 use lastro_entity::audit::{events, task_executions};
 use sea_orm::sea_query::{Expr, ExprTrait};
-use sea_orm::{
-    ColumnTrait, Condition, DbBackend, EntityTrait, QueryFilter, QueryOrder, QueryTrait,
-};
+use sea_orm::{ColumnTrait, Condition, DbBackend, EntityTrait, QueryFilter, QueryOrder, QueryTrait};
 use tracing::instrument;
 use uuid::Uuid;
 
@@ -60,11 +58,7 @@ pub async fn event(db: &dyn Db, tenant: TenantId, event: EventId) -> Result<even
 
 /// Reads a run.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn execution(
-    db: &dyn Db,
-    tenant: TenantId,
-    run: TaskExecutionId,
-) -> Result<task_executions::Model> {
+pub async fn execution(db: &dyn Db, tenant: TenantId, run: TaskExecutionId) -> Result<task_executions::Model> {
     db::rows::get::<task_executions::Entity>(db, tenant, run, "execution").await
 }
 
@@ -77,19 +71,12 @@ pub async fn events(
     page: Page<Moment<EventId>>,
 ) -> Result<Paged<events::Model, Moment<EventId>>> {
     use events::Column;
-    let name = filter
-        .name
-        .map(|name| limits::text("name", name))
-        .transpose()?;
+    let name = filter.name.map(|name| limits::text("name", name)).transpose()?;
     let matching = Condition::all()
         .add(Column::TenantId.eq(tenant))
         .add_option(name.map(|name| Column::Name.eq(name)))
         .add_option(filter.correlation.map(|id| Column::CorrelationId.eq(id)))
-        .add_option(
-            filter
-                .caused_by
-                .map(|id| Column::CausedByExecutionId.eq(id)),
-        );
+        .add_option(filter.caused_by.map(|id| Column::CausedByExecutionId.eq(id)));
     let rows = in_order::<events::Entity, _>(
         db,
         matching,
@@ -97,10 +84,7 @@ pub async fn events(
         (filter.since, filter.until),
         page,
     );
-    Ok(page.of(rows.await?, |row| Moment {
-        at: row.occurred_at,
-        id: row.id,
-    }))
+    Ok(page.of(rows.await?, |row| Moment { at: row.occurred_at, id: row.id }))
 }
 
 /// A tenant's runs, in the order in which they started.
@@ -117,17 +101,8 @@ pub async fn executions(
         .add_option(filter.task.map(|key| Column::TaskKey.eq(key)))
         .add_option(filter.event.map(|id| Column::EventId.eq(id)))
         .add_option(filter.correlation.map(|id| Column::CorrelationId.eq(id)));
-    let rows = in_order::<Entity, _>(
-        db,
-        matching,
-        (Column::StartedAt, Column::Id),
-        (filter.since, filter.until),
-        page,
-    );
-    Ok(page.of(rows.await?, |row| Moment {
-        at: row.started_at,
-        id: row.id,
-    }))
+    let rows = in_order::<Entity, _>(db, matching, (Column::StartedAt, Column::Id), (filter.since, filter.until), page);
+    Ok(page.of(rows.await?, |row| Moment { at: row.started_at, id: row.id }))
 }
 
 async fn in_order<E: EntityTrait, Id: Copy + Into<i64>>(
@@ -144,17 +119,9 @@ async fn in_order<E: EntityTrait, Id: Copy + Into<i64>>(
         matching = matching.add(time.lt(limits::instant("until", until)?));
     }
     if let Some(last) = page.key() {
-        let last = [
-            Expr::val(limits::instant("page", last.at)?),
-            Expr::val(last.id.into()),
-        ];
-        matching =
-            matching.add(Expr::tuple([Expr::col(time), Expr::col(id)]).gt(Expr::tuple(last)));
+        let last = [Expr::val(limits::instant("page", last.at)?), Expr::val(last.id.into())];
+        matching = matching.add(Expr::tuple([Expr::col(time), Expr::col(id)]).gt(Expr::tuple(last)));
     }
-    let query = E::find()
-        .filter(matching)
-        .order_by_asc(time)
-        .order_by_asc(id)
-        .build(DbBackend::Postgres);
+    let query = E::find().filter(matching).order_by_asc(time).order_by_asc(id).build(DbBackend::Postgres);
     db::read(db, page.bound(query)).await?.all()
 }

@@ -11,8 +11,7 @@ use crate::{At, Page, Paged, Result, TenantId};
 
 const TABLE: &str = "bank_assignments";
 const OF_LOGIN: &str = "tenant_id = $1 AND bank_user_id = $2";
-const INSERT: &str =
-    "INSERT INTO lastro.bank_assignments AS r (tenant_id, bank_user_id, broker_id, starts_at)";
+const INSERT: &str = "INSERT INTO lastro.bank_assignments AS r (tenant_id, bank_user_id, broker_id, starts_at)";
 
 async fn lock(db: &dyn Db, tenant: TenantId, login: BankUserId) -> Result<Unit<'_>> {
     db::rows::lock::<bank_users::Entity>(db, tenant, login, "bank user").await
@@ -20,19 +19,10 @@ async fn lock(db: &dyn Db, tenant: TenantId, login: BankUserId) -> Result<Unit<'
 
 /// Lends a free login to a broker, from now on.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn assign(
-    db: &dyn Db,
-    tenant: TenantId,
-    login: BankUserId,
-    broker: BrokerId,
-) -> Result<assignments::Model> {
+pub async fn assign(db: &dyn Db, tenant: TenantId, login: BankUserId, broker: BrokerId) -> Result<assignments::Model> {
     let assign = format!("{INSERT} VALUES ($1, $2, $3, {NOW}) RETURNING r.*");
     let statement = sql!(assignments::Entity => assign, tenant, login, broker);
-    lock(db, tenant, login)
-        .await?
-        .write(statement)
-        .await?
-        .one("assignment")
+    lock(db, tenant, login).await?.write(statement).await?.one("assignment")
 }
 
 /// Moves a login from its holder to `broker`, with no gap between the two periods.
@@ -48,36 +38,19 @@ pub async fn hand_over(
         period::make_way(TABLE, OF_LOGIN)
     );
     let statement = sql!(assignments::Entity => hand_over, tenant, login, broker);
-    lock(db, tenant, login)
-        .await?
-        .write(statement)
-        .await?
-        .one("assignment")
+    lock(db, tenant, login).await?.write(statement).await?.one("assignment")
 }
 
 /// Takes a login back from its holder, and drops any assignment of it that has not begun.
 #[instrument(skip_all, fields(%tenant))]
 pub async fn release(db: &dyn Db, tenant: TenantId, login: BankUserId) -> Result<()> {
-    let release = format!(
-        "WITH {} {}",
-        period::end(TABLE, OF_LOGIN),
-        period::ended(TABLE)
-    );
-    lock(db, tenant, login)
-        .await?
-        .write(sql!(release, tenant, login))
-        .await?
-        .found("assignment")
+    let release = format!("WITH {} {}", period::end(TABLE, OF_LOGIN), period::ended(TABLE));
+    lock(db, tenant, login).await?.write(sql!(release, tenant, login)).await?.found("assignment")
 }
 
 /// Who holds a login at an instant. There are never two answers.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn holder(
-    db: &dyn Db,
-    tenant: TenantId,
-    login: BankUserId,
-    at: At,
-) -> Result<Option<assignments::Model>> {
+pub async fn holder(db: &dyn Db, tenant: TenantId, login: BankUserId, at: At) -> Result<Option<assignments::Model>> {
     // Periods do not overlap, so only the last to have started can be in force.
     let find = format!(
         "SELECT r.* FROM (
@@ -86,12 +59,7 @@ pub async fn holder(
          WHERE {}",
         period::in_force_at("r", "$3")
     );
-    db::read(
-        db,
-        sql!(assignments::Entity => find, tenant, login, at.value()?),
-    )
-    .await?
-    .optional()
+    db::read(db, sql!(assignments::Entity => find, tenant, login, at.value()?)).await?.optional()
 }
 
 /// The assignments that a broker holds at an instant.
@@ -103,15 +71,7 @@ pub async fn held_by(
     at: At,
     page: Page<BankAssignmentId>,
 ) -> Result<Paged<assignments::Model, BankAssignmentId>> {
-    db::rows::in_force::<assignments::Entity, _>(
-        db,
-        tenant,
-        ("broker_id", broker.0),
-        at,
-        page,
-        |row| row.id,
-    )
-    .await
+    db::rows::in_force::<assignments::Entity, _>(db, tenant, ("broker_id", broker.0), at, page, |row| row.id).await
 }
 
 /// A tenant's logins at a bank that nobody holds at an instant.

@@ -21,12 +21,7 @@ pub async fn create_bank(db: &dyn Db, code: &str, name: &str) -> Result<banks::M
 #[instrument(skip_all)]
 pub async fn bank_by_code(db: &dyn Db, code: &str) -> Result<Option<banks::Model>> {
     let code = limits::typed_code("code", code)?;
-    db::read(
-        db,
-        sql!(banks::Entity => "SELECT r.* FROM lastro.banks r WHERE code = $1", code),
-    )
-    .await?
-    .optional()
+    db::read(db, sql!(banks::Entity => "SELECT r.* FROM lastro.banks r WHERE code = $1", code)).await?.optional()
 }
 
 /// The catalogue of banks.
@@ -52,11 +47,7 @@ pub async fn create_bank_user(
 
 /// Reads a bank login.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn bank_user(
-    db: &dyn Db,
-    tenant: TenantId,
-    login: BankUserId,
-) -> Result<bank_users::Model> {
+pub async fn bank_user(db: &dyn Db, tenant: TenantId, login: BankUserId) -> Result<bank_users::Model> {
     db::rows::get::<bank_users::Entity>(db, tenant, login, "bank user").await
 }
 
@@ -82,12 +73,5 @@ pub async fn bank_users(
     tenant: TenantId,
     page: Page<BankUserId>,
 ) -> Result<Paged<bank_users::Model, BankUserId>> {
-    db::rows::list::<bank_users::Entity, _>(
-        db,
-        "tenant_id = $1",
-        vec![tenant.into()],
-        page,
-        |row| row.id,
-    )
-    .await
+    db::rows::list::<bank_users::Entity, _>(db, "tenant_id = $1", vec![tenant.into()], page, |row| row.id).await
 }

@@ -11,7 +11,8 @@ use crate::{Page, Paged, Result, TenantId, limits};
 
 const TABLE: &str = "credential_versions";
 const OF_CREDENTIAL: &str = "tenant_id = $1 AND credential_id = $2";
-const INSERT: &str = "INSERT INTO lastro.credential_versions AS r (tenant_id, credential_id, version, sealed_secret, key_id, starts_at)";
+const INSERT: &str =
+    "INSERT INTO lastro.credential_versions AS r (tenant_id, credential_id, version, sealed_secret, key_id, starts_at)";
 
 /// An encrypted secret.
 #[derive(Clone, Copy)]
@@ -64,39 +65,26 @@ pub async fn rotate_credential(
         period::make_way(TABLE, OF_CREDENTIAL)
     );
     let statement = sql!(versions::Entity => rotate, tenant, credential, sealed, key_id);
-    lock(db, tenant, credential)
-        .await?
-        .write_checking(ONE_ACTIVE_VERSION, statement)
-        .await?
-        .one("credential")
+    lock(db, tenant, credential).await?.write_checking(ONE_ACTIVE_VERSION, statement).await?.one("credential")
 }
 
 /// Revokes a credential and ends its active version. Past versions are kept.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn revoke_credential(
-    db: &dyn Db,
-    tenant: TenantId,
-    credential: CredentialId,
-) -> Result<credentials::Model> {
+pub async fn revoke_credential(db: &dyn Db, tenant: TenantId, credential: CredentialId) -> Result<credentials::Model> {
     let revoke = format!(
         "WITH {}
          UPDATE lastro.credentials r SET revoked_at = {NOW} WHERE tenant_id = $1 AND id = $2 RETURNING r.*",
         period::end(TABLE, OF_CREDENTIAL)
     );
     let statement = sql!(credentials::Entity => revoke, tenant, credential);
-    lock(db, tenant, credential)
-        .await?
-        .write_checking(ONE_ACTIVE_VERSION, statement)
-        .await?
-        .one("credential")
+    lock(db, tenant, credential).await?.write_checking(ONE_ACTIVE_VERSION, statement).await?.one("credential")
 }
 
 async fn lock(db: &dyn Db, tenant: TenantId, credential: CredentialId) -> Result<Unit<'_>> {
     let unit = Unit::begin(db).await?;
-    let lock = "SELECT FROM lastro.credentials WHERE tenant_id = $1 AND id = $2 AND revoked_at IS NULL FOR NO KEY UPDATE";
-    unit.read(sql!(lock, tenant, credential))
-        .await?
-        .found("credential")?;
+    let lock =
+        "SELECT FROM lastro.credentials WHERE tenant_id = $1 AND id = $2 AND revoked_at IS NULL FOR NO KEY UPDATE";
+    unit.read(sql!(lock, tenant, credential)).await?.found("credential")?;
     Ok(unit)
 }
 
@@ -127,12 +115,5 @@ pub async fn credentials_of(
     page: Page<CredentialId>,
 ) -> Result<Paged<credentials::Model, CredentialId>> {
     let own = "tenant_id = $1 AND bank_user_id = $2";
-    db::rows::list::<credentials::Entity, _>(
-        db,
-        own,
-        vec![tenant.into(), login.into()],
-        page,
-        |row| row.id,
-    )
-    .await
+    db::rows::list::<credentials::Entity, _>(db, own, vec![tenant.into(), login.into()], page, |row| row.id).await
 }

@@ -20,12 +20,8 @@ mod banks;
 mod credentials;
 
 pub use assignments::{assign, free_bank_users, hand_over, held_by, holder, release};
-pub use banks::{
-    bank_by_code, bank_user, bank_users, banks, create_bank, create_bank_user, find_bank_user,
-};
+pub use banks::{bank_by_code, bank_user, bank_users, banks, create_bank, create_bank_user, find_bank_user};
 pub use credentials::{
     Secret, active_version, create_credential, credentials_of, revoke_credential, rotate_credential,
 };
-pub use lastro_entity::banking::{
-    BankAssignmentId, BankId, BankUserId, CredentialId, CredentialVersionId, Sealed,
-};
+pub use lastro_entity::banking::{BankAssignmentId, BankId, BankUserId, CredentialId, CredentialVersionId, Sealed};

@@ -31,7 +31,5 @@ pub fn connect_options(url: &str) -> ConnectOptions {
 /// Opens a pool with [`connect_options`].
 pub async fn connect(url: &str) -> Result<DatabaseConnection> {
     // At TRACE, SeaORM puts the whole URL in a span.
-    Ok(Database::connect(connect_options(url))
-        .with_subscriber(NoSubscriber::new())
-        .await?)
+    Ok(Database::connect(connect_options(url)).with_subscriber(NoSubscriber::new()).await?)
 }

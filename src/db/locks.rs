@@ -25,11 +25,7 @@ impl Unit<'_> {
     }
 
     /// Stops at the first row that is busy, and gives its table and id.
-    async fn try_lock_all<'t>(
-        &self,
-        subject: &Value,
-        rows: &[(&'t str, &str)],
-    ) -> Result<Option<(&'t str, i64)>> {
+    async fn try_lock_all<'t>(&self, subject: &Value, rows: &[(&'t str, &str)]) -> Result<Option<(&'t str, i64)>> {
         for (table, condition) in rows {
             let wanted = format!("SELECT id FROM lastro.{table} WHERE {condition}");
             let busy = format!(

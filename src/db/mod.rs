@@ -15,10 +15,7 @@ mod unit;
 
 use std::sync::Arc;
 
-use sea_orm::{
-    ConnectionTrait, DatabaseConnection, DatabaseExecutor, DatabaseTransaction, QueryResult,
-    Statement,
-};
+use sea_orm::{ConnectionTrait, DatabaseConnection, DatabaseExecutor, DatabaseTransaction, QueryResult, Statement};
 
 pub use connect::{connect, connect_options};
 pub use retry::{Retryable, retry};

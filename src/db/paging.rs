@@ -2,8 +2,8 @@
 
 use sea_orm::sea_query::ValueType;
 use sea_orm::{
-    ColumnTrait, DbBackend, EntityTrait, Iterable, ModelTrait, Order, PrimaryKeyToColumn,
-    PrimaryKeyTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select, Value,
+    ColumnTrait, DbBackend, EntityTrait, Iterable, ModelTrait, Order, PrimaryKeyToColumn, PrimaryKeyTrait, QueryFilter,
+    QueryOrder, QuerySelect, QueryTrait, Select, Value,
 };
 
 use super::{Db, read};

@@ -12,13 +12,8 @@ pub(crate) async fn get<E: EntityTrait>(
     id: impl Into<i64>,
     thing: &'static str,
 ) -> Result<E::Model> {
-    let text = format!(
-        "SELECT r.* FROM lastro.{} r WHERE tenant_id = $1 AND id = $2",
-        E::default().table_name()
-    );
-    read(db, sql!(E => text, tenant, id.into()))
-        .await?
-        .one(thing)
+    let text = format!("SELECT r.* FROM lastro.{} r WHERE tenant_id = $1 AND id = $2", E::default().table_name());
+    read(db, sql!(E => text, tenant, id.into())).await?.one(thing)
 }
 
 /// A page, by id, of the rows `r` of `E` that meet `condition`, whose parameters are `values`.
@@ -49,18 +44,8 @@ pub(crate) async fn in_force<E: EntityTrait, K: Copy + Into<i64>>(
     page: Page<K>,
     id: fn(&E::Model) -> K,
 ) -> Result<Paged<E::Model, K>> {
-    let condition = format!(
-        "tenant_id = $1 AND {column} = $2 AND {}",
-        period::in_force_at("r", "$3")
-    );
-    list::<E, K>(
-        db,
-        &condition,
-        vec![tenant.into(), value.into(), at.value()?.into()],
-        page,
-        id,
-    )
-    .await
+    let condition = format!("tenant_id = $1 AND {column} = $2 AND {}", period::in_force_at("r", "$3"));
+    list::<E, K>(db, &condition, vec![tenant.into(), value.into(), at.value()?.into()], page, id).await
 }
 
 /// Gives a row another `name`.
@@ -72,15 +57,8 @@ pub(crate) async fn rename<E: EntityTrait>(
     thing: &'static str,
 ) -> Result<E::Model> {
     let table = E::default().table_name();
-    let text = format!(
-        "UPDATE lastro.{table} r SET name = $3 WHERE tenant_id = $1 AND id = $2 RETURNING r.*"
-    );
-    write(
-        db,
-        sql!(E => text, tenant, id.into(), limits::text("name", name)?),
-    )
-    .await?
-    .one(thing)
+    let text = format!("UPDATE lastro.{table} r SET name = $3 WHERE tenant_id = $1 AND id = $2 RETURNING r.*");
+    write(db, sql!(E => text, tenant, id.into(), limits::text("name", name)?)).await?.one(thing)
 }
 
 /// Begins a unit that holds this row's lock, so that changes to what hangs from it take turns.
@@ -91,8 +69,7 @@ pub(crate) async fn lock<'a, E: EntityTrait>(
     thing: &'static str,
 ) -> Result<Unit<'a>> {
     let table = E::default().table_name();
-    let text =
-        format!("SELECT FROM lastro.{table} WHERE tenant_id = $1 AND id = $2 FOR NO KEY UPDATE");
+    let text = format!("SELECT FROM lastro.{table} WHERE tenant_id = $1 AND id = $2 FOR NO KEY UPDATE");
     let statement = sql!(text, tenant, id.into());
     let unit = Unit::begin(db).await?;
     unit.read(statement).await?.found(thing)?;

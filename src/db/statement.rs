@@ -24,10 +24,7 @@ macro_rules! sql {
 pub(crate) use sql;
 
 pub(crate) fn columns_of<E: EntityTrait>() -> String {
-    E::Column::iter()
-        .map(|column| format!("r.\"{}\"", column.as_str()))
-        .collect::<Vec<_>>()
-        .join(", ")
+    E::Column::iter().map(|column| format!("r.\"{}\"", column.as_str())).collect::<Vec<_>>().join(", ")
 }
 
 /// What a statement returned.
@@ -35,10 +32,7 @@ pub(crate) struct Rows(pub Vec<QueryResult>);
 
 impl Rows {
     pub fn all<T: FromQueryResult>(self) -> Result<Vec<T>> {
-        self.0
-            .iter()
-            .map(|row| Ok(T::from_query_result(row, "")?))
-            .collect()
+        self.0.iter().map(|row| Ok(T::from_query_result(row, "")?)).collect()
     }
 
     pub fn optional<T: FromQueryResult>(self) -> Result<Option<T>> {
@@ -52,26 +46,16 @@ impl Rows {
 
     /// Each row as a value or a tuple, by position.
     pub fn values<T: TryGetableMany>(self) -> Result<Vec<T>> {
-        self.0
-            .iter()
-            .map(|row| Ok(row.try_get_many_by_index()?))
-            .collect()
+        self.0.iter().map(|row| Ok(row.try_get_many_by_index()?)).collect()
     }
 
     /// The row as a value or a tuple, or that there is no such `thing`.
     pub fn value<T: TryGetableMany>(self, thing: &'static str) -> Result<T> {
-        self.values()?
-            .into_iter()
-            .next()
-            .ok_or(Error::NotFound(thing))
+        self.values()?.into_iter().next().ok_or(Error::NotFound(thing))
     }
 
     /// Nothing, or that there is no such `thing`.
     pub fn found(self, thing: &'static str) -> Result<()> {
-        if self.0.is_empty() {
-            Err(Error::NotFound(thing))
-        } else {
-            Ok(())
-        }
+        if self.0.is_empty() { Err(Error::NotFound(thing)) } else { Ok(()) }
     }
 }

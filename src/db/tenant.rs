@@ -7,9 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use sea_orm::prelude::async_trait::async_trait;
 use sea_orm::{
-    AccessMode, ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr,
-    ExecResult, IsolationLevel, QueryResult, Statement, TransactionError, TransactionOptions,
-    TransactionSession, TransactionTrait,
+    AccessMode, ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, ExecResult, IsolationLevel,
+    QueryResult, Statement, TransactionError, TransactionOptions, TransactionSession, TransactionTrait,
 };
 
 use super::sql;
@@ -45,10 +44,7 @@ struct Doubts {
     savepoints: AtomicUsize,
 }
 
-async fn counted<T>(
-    doubts: &AtomicUsize,
-    work: impl Future<Output = Result<T, DbErr>>,
-) -> Result<T, DbErr> {
+async fn counted<T>(doubts: &AtomicUsize, work: impl Future<Output = Result<T, DbErr>>) -> Result<T, DbErr> {
     doubts.fetch_add(1, SeqCst);
     let done = work.await?;
     doubts.fetch_sub(1, SeqCst);
@@ -65,14 +61,8 @@ impl TenantTransaction {
     /// or that has just created an account. A transaction never enters a second tenant.
     #[tracing::instrument(name = "enter_tenant", level = "debug", skip_all, fields(%tenant))]
     pub async fn enter(transaction: DatabaseTransaction, tenant: TenantId) -> Result<Self> {
-        transaction
-            .execute_raw(sql!("SELECT lastro.enter_tenant($1)", tenant))
-            .await?;
-        Ok(Self {
-            inner: transaction,
-            tenant,
-            doubts: Arc::default(),
-        })
+        transaction.execute_raw(sql!("SELECT lastro.enter_tenant($1)", tenant)).await?;
+        Ok(Self { inner: transaction, tenant, doubts: Arc::default() })
     }
 
     /// The tenant that it is confined to.
@@ -106,35 +96,19 @@ impl ConnectionTrait for TenantTransaction {
     }
 
     async fn execute_raw(&self, statement: Statement) -> Result<ExecResult, DbErr> {
-        counted(
-            &self.doubts.statements,
-            self.usable()?.execute_raw(statement),
-        )
-        .await
+        counted(&self.doubts.statements, self.usable()?.execute_raw(statement)).await
     }
 
     async fn execute_unprepared(&self, sql: &str) -> Result<ExecResult, DbErr> {
-        counted(
-            &self.doubts.statements,
-            self.usable()?.execute_unprepared(sql),
-        )
-        .await
+        counted(&self.doubts.statements, self.usable()?.execute_unprepared(sql)).await
     }
 
     async fn query_one_raw(&self, statement: Statement) -> Result<Option<QueryResult>, DbErr> {
-        counted(
-            &self.doubts.statements,
-            self.usable()?.query_one_raw(statement),
-        )
-        .await
+        counted(&self.doubts.statements, self.usable()?.query_one_raw(statement)).await
     }
 
     async fn query_all_raw(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
-        counted(
-            &self.doubts.statements,
-            self.usable()?.query_all_raw(statement),
-        )
-        .await
+        counted(&self.doubts.statements, self.usable()?.query_all_raw(statement)).await
     }
 }
 
@@ -164,26 +138,13 @@ impl TransactionTrait for TenantTransaction {
         self.begin_with_config(None, None).await
     }
 
-    async fn begin_with_config(
-        &self,
-        level: Option<IsolationLevel>,
-        mode: Option<AccessMode>,
-    ) -> Result<Self, DbErr> {
-        let inner = counted(
-            &self.doubts.savepoints,
-            self.usable()?.begin_with_config(level, mode),
-        )
-        .await?;
-        Ok(Self {
-            inner,
-            tenant: self.tenant,
-            doubts: Arc::clone(&self.doubts),
-        })
+    async fn begin_with_config(&self, level: Option<IsolationLevel>, mode: Option<AccessMode>) -> Result<Self, DbErr> {
+        let inner = counted(&self.doubts.savepoints, self.usable()?.begin_with_config(level, mode)).await?;
+        Ok(Self { inner, tenant: self.tenant, doubts: Arc::clone(&self.doubts) })
     }
 
     async fn begin_with_options(&self, options: TransactionOptions) -> Result<Self, DbErr> {
-        self.begin_with_config(options.isolation_level, options.access_mode)
-            .await
+        self.begin_with_config(options.isolation_level, options.access_mode).await
     }
 
     async fn transaction<F, T, E>(&self, body: F) -> Result<T, TransactionError<E>>
@@ -207,9 +168,7 @@ impl TransactionTrait for TenantTransaction {
         E: Display + Debug + Send,
     {
         let savepoint = self.begin_with_config(level, mode).await?;
-        let value = body(&savepoint)
-            .await
-            .map_err(TransactionError::Transaction)?;
+        let value = body(&savepoint).await.map_err(TransactionError::Transaction)?;
         TransactionSession::commit(savepoint).await?;
         Ok(value)
     }

@@ -19,10 +19,7 @@ pub(crate) struct Entry(usize);
 impl Drop for Entry {
     fn drop(&mut self) {
         let mut queues = QUEUES.lock().unwrap_or_else(PoisonError::into_inner);
-        if queues
-            .get(&self.0)
-            .is_some_and(|queue| queue.strong_count() == 0)
-        {
+        if queues.get(&self.0).is_some_and(|queue| queue.strong_count() == 0) {
             queues.remove(&self.0);
         }
     }
@@ -41,12 +38,9 @@ pub(super) async fn take(handle: Handle<'_>) -> Turn {
 
 fn queue_at(address: usize) -> Arc<Queue<Entry>> {
     let mut queues = QUEUES.lock().unwrap_or_else(PoisonError::into_inner);
-    queues
-        .get(&address)
-        .and_then(Weak::upgrade)
-        .unwrap_or_else(|| {
-            let queue = Arc::new(Queue::new(Entry(address)));
-            queues.insert(address, Arc::downgrade(&queue));
-            queue
-        })
+    queues.get(&address).and_then(Weak::upgrade).unwrap_or_else(|| {
+        let queue = Arc::new(Queue::new(Entry(address)));
+        queues.insert(address, Arc::downgrade(&queue));
+        queue
+    })
 }

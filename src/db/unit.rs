@@ -33,8 +33,7 @@ impl<'a> Unit<'a> {
 
     /// Runs a query. After an error the unit is over.
     pub async fn read(&self, statement: Statement) -> Result<Rows> {
-        self.undo_on_error(self.handle().query(statement).await.map(Rows))
-            .await
+        self.undo_on_error(self.handle().query(statement).await.map(Rows)).await
     }
 
     pub(super) async fn command(&self, sql: &str) -> Result<()> {
@@ -57,11 +56,7 @@ impl<'a> Unit<'a> {
     /// refused, and not the caller's commit.
     pub async fn write_checking(self, rule: Rule, statement: Statement) -> Result<Rows> {
         let set = format!("SET CONSTRAINTS lastro.{}", rule.name());
-        self.end(
-            statement,
-            &format!("{set} IMMEDIATE; {set} DEFERRED; {RELEASE}"),
-        )
-        .await
+        self.end(statement, &format!("{set} IMMEDIATE; {set} DEFERRED; {RELEASE}")).await
     }
 
     async fn end(self, statement: Statement, release: &str) -> Result<Rows> {
@@ -75,9 +70,7 @@ impl<'a> Unit<'a> {
 
     async fn undo_on_error<T>(&self, outcome: Result<T>) -> Result<T> {
         if let (Err(_), Self::Joined { handle, .. }) = (&outcome, self) {
-            handle
-                .command(&format!("ROLLBACK TO SAVEPOINT lastro; {RELEASE}"))
-                .await?;
+            handle.command(&format!("ROLLBACK TO SAVEPOINT lastro; {RELEASE}")).await?;
         }
         outcome
     }

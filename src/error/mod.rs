@@ -52,9 +52,7 @@ pub enum Error {
     },
 
     /// An idempotency key was repeated with other data.
-    #[error(
-        "this key was already used with another `{field}`: repeat the same data, or use a new key"
-    )]
+    #[error("this key was already used with another `{field}`: repeat the same data, or use a new key")]
     Mismatch {
         /// The first field that differs.
         field: &'static str,
@@ -69,9 +67,7 @@ pub enum Error {
     Forbidden(Rule),
 
     /// A serialization failure or a deadlock. [`retry`](crate::retry) handles it.
-    #[error(
-        "the transaction conflicted with another: run all of it again, as `lastro::retry` does"
-    )]
+    #[error("the transaction conflicted with another: run all of it again, as `lastro::retry` does")]
     Retry,
 
     /// The database lacks a step that this version of Lastro needs.
@@ -124,20 +120,11 @@ impl Error {
 
     /// Whether the data was turned down, so that sending it again would change nothing.
     pub fn is_refusal(&self) -> bool {
-        matches!(
-            self,
-            Self::Violation(_)
-                | Self::CeilingInUse(_)
-                | Self::Invalid { .. }
-                | Self::Mismatch { .. }
-        )
+        matches!(self, Self::Violation(_) | Self::CeilingInUse(_) | Self::Invalid { .. } | Self::Mismatch { .. })
     }
 
     pub(crate) fn invalid(field: &'static str, problem: impl Into<String>) -> Self {
-        Self::Invalid {
-            field,
-            problem: problem.into(),
-        }
+        Self::Invalid { field, problem: problem.into() }
     }
 
     /// A refusal tells the caller that their transaction is usable, which is false where no

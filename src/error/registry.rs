@@ -18,21 +18,11 @@ pub fn register(schema: &Schema) {
 /// The rule that answers for the one called `name`. Names are unique within a PostgreSQL schema.
 pub(super) fn find(schema: Option<&str>, name: &str) -> Option<(TableName, Declared)> {
     let tables = TABLES.read().unwrap_or_else(PoisonError::into_inner);
-    let mut candidates = tables
-        .iter()
-        .filter(|table| schema.is_none_or(|schema| table.name.schema == schema));
+    let mut candidates = tables.iter().filter(|table| schema.is_none_or(|schema| table.name.schema == schema));
     candidates.find_map(|table| {
-        let named = |name| {
-            table
-                .rules
-                .iter()
-                .find(|declared| declared.rule.name() == name)
-        };
+        let named = |name| table.rules.iter().find(|declared| declared.rule.name() == name);
         let declared = named(name)?;
-        let answer = declared
-            .answers_as
-            .and_then(|rule| named(rule.name()))
-            .unwrap_or(declared);
+        let answer = declared.answers_as.and_then(|rule| named(rule.name())).unwrap_or(declared);
         Some((table.name.clone(), answer.clone()))
     })
 }

@@ -36,8 +36,7 @@ impl Violation {
     /// Whether the rule concerns this column. That is how to match a routine rule, such as a
     /// name's or a code's, which has no constant.
     pub fn is_about<C: ColumnTrait>(&self, column: C) -> bool {
-        self.table == C::EntityName::default().table_name()
-            && self.columns.iter().any(|name| name == column.as_str())
+        self.table == C::EntityName::default().table_name() && self.columns.iter().any(|name| name == column.as_str())
     }
 
     /// The rule's name in the catalogue.
@@ -77,9 +76,7 @@ impl Violation {
     }
 
     pub(super) fn reported(answer: &PgDatabaseError) -> Self {
-        let declared = answer
-            .constraint()
-            .and_then(|name| Self::declared(answer.schema(), name));
+        let declared = answer.constraint().and_then(|name| Self::declared(answer.schema(), name));
         declared.unwrap_or_else(|| {
             let table = answer.table().unwrap_or_default().to_owned();
             let kind = match answer.code() {
@@ -93,13 +90,7 @@ impl Violation {
                 (RuleKind::NotNull, Some(column)) => format!("{table}_{column}_not_null"),
                 _ => answer.constraint().unwrap_or_default().to_owned(),
             };
-            Self {
-                rule: None,
-                name,
-                kind,
-                table,
-                columns: answer.column().map(str::to_owned).into_iter().collect(),
-            }
+            Self { rule: None, name, kind, table, columns: answer.column().map(str::to_owned).into_iter().collect() }
         })
     }
 

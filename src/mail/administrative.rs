@@ -9,9 +9,7 @@ use serde_json::Value as Json;
 use tracing::instrument;
 
 use super::retry::IS_LATEST;
-use super::{
-    ActingAs, AffiliationId, AttemptStatus, Content, EmailAttemptId, Purpose, SYSTEM_ADMINISTRATOR,
-};
+use super::{ActingAs, AffiliationId, AttemptStatus, Content, EmailAttemptId, Purpose, SYSTEM_ADMINISTRATOR};
 use crate::db::{self, Db, sql};
 use crate::{Error, Page, Paged, Result, TenantId};
 
@@ -88,17 +86,13 @@ pub struct Delivery {
 
 impl fmt::Debug for Listed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Listed")
-            .field("latest", &self.latest)
-            .finish_non_exhaustive()
+        f.debug_struct("Listed").field("latest", &self.latest).finish_non_exhaustive()
     }
 }
 
 impl fmt::Debug for Delivery {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Delivery")
-            .field("attempts", &self.attempts)
-            .finish_non_exhaustive()
+        f.debug_struct("Delivery").field("attempts", &self.attempts).finish_non_exhaustive()
     }
 }
 
@@ -126,12 +120,7 @@ pub async fn deliveries(
 /// The delivery to which `attempt` belongs, under the policy of [`deliveries`]. One that is not in
 /// that list is not found.
 #[instrument(skip_all, fields(%tenant, %attempt))]
-pub async fn delivery(
-    db: &dyn Db,
-    tenant: TenantId,
-    viewer: ActingAs,
-    attempt: EmailAttemptId,
-) -> Result<Delivery> {
+pub async fn delivery(db: &dyn Db, tenant: TenantId, viewer: ActingAs, attempt: EmailAttemptId) -> Result<Delivery> {
     check_viewer(db, tenant, viewer).await?;
     let shared = sql!(
         "SELECT a.delivery_key, a.purpose, a.recipient_email, a.scope_context, m.subject, m.content_text, m.content_html
@@ -139,15 +128,8 @@ pub async fn delivery(
          WHERE a.tenant_id = $1 AND a.id = $2 AND a.listed_status IS NOT NULL",
         tenant, attempt,
     );
-    let (key, purpose, recipient_email, scope_context, subject, text, html): (
-        uuid::Uuid,
-        _,
-        _,
-        _,
-        Option<_>,
-        _,
-        _,
-    ) = db::read(db, shared).await?.value("delivery")?;
+    let (key, purpose, recipient_email, scope_context, subject, text, html): (uuid::Uuid, _, _, _, Option<_>, _, _) =
+        db::read(db, shared).await?.value("delivery")?;
     let attempts = format!(
         "SELECT {ATTEMPT} FROM lastro.email_delivery_attempts a
          WHERE a.tenant_id = $1 AND a.delivery_key = $2 ORDER BY a.attempt_number"
@@ -155,11 +137,7 @@ pub async fn delivery(
     Ok(Delivery {
         purpose,
         recipient_email,
-        content: subject.map(|subject| Content {
-            subject,
-            text,
-            html,
-        }),
+        content: subject.map(|subject| Content { subject, text, html }),
         scope_context,
         attempts: db::read(db, sql!(attempts, tenant, key)).await?.all()?,
     })
@@ -175,10 +153,7 @@ async fn check_viewer(db: &dyn Db, tenant: TenantId, viewer: ActingAs) -> Result
         viewer.affiliation,
         SYSTEM_ADMINISTRATOR,
     );
-    db::read(db, statement)
-        .await?
-        .found("viewer")
-        .map_err(|_| Error::Forbidden(ADMINISTRATORS_ONLY))
+    db::read(db, statement).await?.found("viewer").map_err(|_| Error::Forbidden(ADMINISTRATORS_ONLY))
 }
 
 /// A limit that removes nothing, and has PostgreSQL plan for the first rows rather than for all.
@@ -191,11 +166,9 @@ const LAZILY: &str = "ORDER BY a.created_at DESC, a.id DESC LIMIT (SELECT NULL::
 /// The parameters are in subqueries so that a plan made for their values never looks cheaper than
 /// the cached one: planning would cost more than the page.
 fn list_query(filter: Filter, limit: i64) -> Option<String> {
-    let statuses =
-        AttemptStatus::iter().filter(|status| filter.status.is_none_or(|only| only == *status));
-    let purposes = Purpose::iter().filter(|purpose| {
-        *purpose != Purpose::Notification && filter.purpose.is_none_or(|only| only == *purpose)
-    });
+    let statuses = AttemptStatus::iter().filter(|status| filter.status.is_none_or(|only| only == *status));
+    let purposes = Purpose::iter()
+        .filter(|purpose| *purpose != Purpose::Notification && filter.purpose.is_none_or(|only| only == *purpose));
     let range = |status: AttemptStatus, purpose: Purpose| {
         format!(
             "(SELECT {ATTEMPT}, a.purpose, a.recipient_email, a.email_message_id, a.delivery_key, a.tenant_id
@@ -207,9 +180,8 @@ fn list_query(filter: Filter, limit: i64) -> Option<String> {
             purpose.to_value(),
         )
     };
-    let ranges: Vec<String> = statuses
-        .flat_map(|status| purposes.clone().map(move |purpose| range(status, purpose)))
-        .collect();
+    let ranges: Vec<String> =
+        statuses.flat_map(|status| purposes.clone().map(move |purpose| range(status, purpose))).collect();
     // Imported history is old but has new ids, so a page ends at an instant, which its id stands for.
     (!ranges.is_empty()).then(|| {
         format!(

@@ -56,13 +56,8 @@ pub async fn change_affiliation_email(
     email: &str,
 ) -> Result<affiliations::Model> {
     let update = "UPDATE lastro.affiliations r SET email = $2 WHERE id = $1 RETURNING r.*";
-    let statement =
-        sql!(affiliations::Entity => update, affiliation, limits::text("email", email)?);
-    begin_change(db, tenant, actor, affiliation)
-        .await?
-        .write(statement)
-        .await?
-        .one("affiliation")
+    let statement = sql!(affiliations::Entity => update, affiliation, limits::text("email", email)?);
+    begin_change(db, tenant, actor, affiliation).await?.write(statement).await?.one("affiliation")
 }
 
 /// Deactivates an affiliation. One that is inactive already keeps the instant at which it became so.
@@ -73,14 +68,7 @@ pub async fn deactivate_affiliation(
     actor: Actor,
     affiliation: AffiliationId,
 ) -> Result<affiliations::Model> {
-    set_deactivated_at(
-        db,
-        tenant,
-        actor,
-        affiliation,
-        &format!("coalesce(deactivated_at, {NOW})"),
-    )
-    .await
+    set_deactivated_at(db, tenant, actor, affiliation, &format!("coalesce(deactivated_at, {NOW})")).await
 }
 
 /// Makes an affiliation active again. Its member must be live, and have no active one like it.
@@ -99,33 +87,18 @@ pub async fn reactivate_affiliation(
 /// That is refused when permanent history points at it: it requested mail, or was mailed a
 /// notification. Deactivate such a one.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn delete_affiliation(
-    db: &dyn Db,
-    tenant: TenantId,
-    actor: Actor,
-    affiliation: AffiliationId,
-) -> Result<()> {
+pub async fn delete_affiliation(db: &dyn Db, tenant: TenantId, actor: Actor, affiliation: AffiliationId) -> Result<()> {
     let unit = begin_change(db, tenant, actor, affiliation).await?;
-    let rows = [
-        ("affiliations", "id = $1"),
-        ("notifications", "affiliation_id = $1"),
-    ];
+    let rows = [("affiliations", "id = $1"), ("notifications", "affiliation_id = $1")];
     unit.lock_all(affiliation, &rows).await?;
-    let delete =
-        "WITH notifications AS (DELETE FROM lastro.notifications WHERE affiliation_id = $1)
+    let delete = "WITH notifications AS (DELETE FROM lastro.notifications WHERE affiliation_id = $1)
          DELETE FROM lastro.affiliations WHERE id = $1 RETURNING id";
-    unit.write(sql!(delete, affiliation))
-        .await?
-        .found("affiliation")
+    unit.write(sql!(delete, affiliation)).await?.found("affiliation")
 }
 
 /// Reads an affiliation.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn affiliation(
-    db: &dyn Db,
-    tenant: TenantId,
-    affiliation: AffiliationId,
-) -> Result<affiliations::Model> {
+pub async fn affiliation(db: &dyn Db, tenant: TenantId, affiliation: AffiliationId) -> Result<affiliations::Model> {
     db::rows::get::<affiliations::Entity>(db, tenant, affiliation, "affiliation").await
 }
 
@@ -138,14 +111,7 @@ pub async fn affiliations_of(
     page: Page<AffiliationId>,
 ) -> Result<Paged<affiliations::Model, AffiliationId>> {
     let own = "tenant_id = $1 AND membership_id = $2";
-    db::rows::list::<affiliations::Entity, _>(
-        db,
-        own,
-        vec![tenant.into(), member.into()],
-        page,
-        |row| row.id,
-    )
-    .await
+    db::rows::list::<affiliations::Entity, _>(db, own, vec![tenant.into(), member.into()], page, |row| row.id).await
 }
 
 async fn set_deactivated_at(
@@ -155,13 +121,9 @@ async fn set_deactivated_at(
     affiliation: AffiliationId,
     value: &str,
 ) -> Result<affiliations::Model> {
-    let update = format!(
-        "UPDATE lastro.affiliations r SET deactivated_at = {value} WHERE id = $1 RETURNING r.*"
-    );
+    let update = format!("UPDATE lastro.affiliations r SET deactivated_at = {value} WHERE id = $1 RETURNING r.*");
     let unit = begin_change(db, tenant, actor, affiliation).await?;
-    unit.write(sql!(affiliations::Entity => update, affiliation))
-        .await?
-        .one("affiliation")
+    unit.write(sql!(affiliations::Entity => update, affiliation)).await?.one("affiliation")
 }
 
 /// Checks that the affiliation is the tenant's and the actor may change it. It locks the member
@@ -175,20 +137,12 @@ async fn begin_change<'a>(
     let unit = Unit::begin(db).await?;
     let lock = "SELECT a.type FROM lastro.affiliations a JOIN lastro.memberships m ON m.id = a.membership_id
          WHERE a.tenant_id = $1 AND a.id = $2 FOR NO KEY UPDATE OF m";
-    let r#type: String = unit
-        .read(sql!(lock, tenant, affiliation))
-        .await?
-        .value("affiliation")?;
+    let r#type: String = unit.read(sql!(lock, tenant, affiliation)).await?.value("affiliation")?;
     may_administer(&unit, tenant, actor, &r#type).await?;
     Ok(unit)
 }
 
-async fn may_administer(
-    unit: &Unit<'_>,
-    tenant: TenantId,
-    actor: Actor,
-    r#type: &str,
-) -> Result<()> {
+async fn may_administer(unit: &Unit<'_>, tenant: TenantId, actor: Actor, r#type: &str) -> Result<()> {
     let Some(member) = actor.membership() else {
         return Ok(());
     };
@@ -204,9 +158,7 @@ async fn may_administer(
     );
     match unit.read(standing).await?.values::<bool>()?.first() {
         None => Err(Error::Forbidden(LIVE_ACTOR)),
-        Some(false) if r#type == SYSTEM_ADMINISTRATOR => {
-            Err(Error::Forbidden(ADMINISTRATORS_MAKE_ADMINISTRATORS))
-        }
+        Some(false) if r#type == SYSTEM_ADMINISTRATOR => Err(Error::Forbidden(ADMINISTRATORS_MAKE_ADMINISTRATORS)),
         Some(_) => Ok(()),
     }
 }

@@ -17,12 +17,7 @@ pub async fn create_campus(db: &dyn Db, tenant: TenantId, name: &str) -> Result<
 
 /// Renames a campus.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn rename_campus(
-    db: &dyn Db,
-    tenant: TenantId,
-    campus: CampusId,
-    name: &str,
-) -> Result<campuses::Model> {
+pub async fn rename_campus(db: &dyn Db, tenant: TenantId, campus: CampusId, name: &str) -> Result<campuses::Model> {
     db::rows::rename::<campuses::Entity>(db, tenant, campus, name, "campus").await
 }
 
@@ -30,20 +25,11 @@ pub async fn rename_campus(
 #[instrument(skip_all, fields(%tenant))]
 pub async fn delete_campus(db: &dyn Db, tenant: TenantId, campus: CampusId) -> Result<()> {
     let delete = "DELETE FROM lastro.campuses WHERE tenant_id = $1 AND id = $2 RETURNING id";
-    db::write(db, sql!(delete, tenant, campus))
-        .await?
-        .found("campus")
+    db::write(db, sql!(delete, tenant, campus)).await?.found("campus")
 }
 
 /// The campuses of a tenant.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn campuses(
-    db: &dyn Db,
-    tenant: TenantId,
-    page: Page<CampusId>,
-) -> Result<Paged<campuses::Model, CampusId>> {
-    db::rows::list::<campuses::Entity, _>(db, "tenant_id = $1", vec![tenant.into()], page, |row| {
-        row.id
-    })
-    .await
+pub async fn campuses(db: &dyn Db, tenant: TenantId, page: Page<CampusId>) -> Result<Paged<campuses::Model, CampusId>> {
+    db::rows::list::<campuses::Entity, _>(db, "tenant_id = $1", vec![tenant.into()], page, |row| row.id).await
 }

@@ -65,18 +65,11 @@ impl Command {
     pub async fn run(self, context: &Context) -> Result<Outcome, Failure> {
         match self {
             Self::Work(work) => work.run(context).await,
-            Self::Failed {
-                tenant,
-                limit,
-                after,
-            } => {
+            Self::Failed { tenant, limit, after } => {
                 let db = migrated(context).await?;
                 let page = after.map_or(Page::first(limit), |after| Page::after(after, limit));
                 let page = super::failed_deliveries(db, by_slug(db, tenant).await?, page).await?;
-                let report = Failures {
-                    failed: page.items,
-                    more_after: page.next.and_then(|next| next.key()),
-                };
+                let report = Failures { failed: page.items, more_after: page.next.and_then(|next| next.key()) };
                 context.report(&report)?;
                 Ok(Outcome::findings_if(!report.failed.is_empty()))
             }
@@ -87,10 +80,7 @@ impl Command {
                     match retry(db, attempt).await {
                         Ok(latest) => report.retried.push(Retried { attempt, latest }),
                         Err(error) if error.is_refusal() || matches!(error, Error::NotFound(_)) => {
-                            report.refused.push(Refused {
-                                attempt,
-                                reason: error.to_string(),
-                            });
+                            report.refused.push(Refused { attempt, reason: error.to_string() });
                         }
                         Err(error) => return Err(error.into()),
                     }
@@ -110,17 +100,10 @@ impl Command {
 
 impl Work {
     async fn run(self, context: &Context) -> Result<Outcome, Failure> {
-        let url = self
-            .smtp_url
-            .ok_or("no mail server was named; set SMTP_URL, as in smtp://USER:PASSWORD@HOST:587")?;
-        let from = self
-            .from
-            .ok_or("no sender was named; set MAIL_FROM, as in \"Acme <no-reply@acme.test>\"")?;
+        let url = self.smtp_url.ok_or("no mail server was named; set SMTP_URL, as in smtp://USER:PASSWORD@HOST:587")?;
+        let from = self.from.ok_or("no sender was named; set MAIL_FROM, as in \"Acme <no-reply@acme.test>\"")?;
         let smtp = Smtp::new(&url, &from)?;
-        let (mut terminate, mut interrupt) = (
-            signal(SignalKind::terminate())?,
-            signal(SignalKind::interrupt())?,
-        );
+        let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
         let mailer = Mailer::new(migrated(context).await?.clone(), smtp)
             .claim_for(Duration::from_secs(self.claim_seconds))
             .listen(!self.no_listen);
@@ -151,9 +134,7 @@ async fn by_slug(db: &DatabaseConnection, slug: Option<String>) -> crate::Result
 }
 
 async fn retry(db: &DatabaseConnection, attempt: EmailAttemptId) -> crate::Result<Requested> {
-    let row = email_delivery_attempts::Entity::find_by_id(attempt)
-        .one(db)
-        .await?;
+    let row = email_delivery_attempts::Entity::find_by_id(attempt).one(db).await?;
     let tenant = row.ok_or(Error::NotFound("attempt"))?.tenant_id;
     super::retry(db, tenant, Requester::Automatic, attempt).await
 }
@@ -171,36 +152,14 @@ impl Display for Failures {
         }
         let mut line = |cells: [&dyn Display; 6]| {
             let [attempt, tenant, purpose, number, at, reason] = cells;
-            writeln!(
-                f,
-                "{attempt:>9}  {tenant:>6}  {purpose:21}  {number:3}  {at:19}  {reason}"
-            )
+            writeln!(f, "{attempt:>9}  {tenant:>6}  {purpose:21}  {number:3}  {at:19}  {reason}")
         };
-        line([
-            &"ATTEMPT",
-            &"TENANT",
-            &"PURPOSE",
-            &"TRY",
-            &"FAILED AT (UTC)",
-            &"REASON",
-        ])?;
+        line([&"ATTEMPT", &"TENANT", &"PURPOSE", &"TRY", &"FAILED AT (UTC)", &"REASON"])?;
         for row in &self.failed {
-            let at = row
-                .failed_at
-                .map(|at| at.format("%F %T").to_string())
-                .unwrap_or_default();
-            line([
-                &row.attempt,
-                &row.tenant,
-                &row.purpose.to_value(),
-                &row.attempt_number,
-                &at,
-                &row.failure_reason,
-            ])?;
+            let at = row.failed_at.map(|at| at.format("%F %T").to_string()).unwrap_or_default();
+            line([&row.attempt, &row.tenant, &row.purpose.to_value(), &row.attempt_number, &at, &row.failure_reason])?;
         }
-        self.more_after.map_or(Ok(()), |last| {
-            write!(f, "There are more: add --after {last}")
-        })
+        self.more_after.map_or(Ok(()), |last| write!(f, "There are more: add --after {last}"))
     }
 }
 
@@ -226,16 +185,9 @@ impl Display for Retries {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for Retried { attempt, latest } in &self.retried {
             let already = if latest.is_new { "" } else { "already " };
-            writeln!(
-                f,
-                "{attempt}: {already}{} as attempt {}",
-                latest.status.to_value(),
-                latest.attempt
-            )?;
+            writeln!(f, "{attempt}: {already}{} as attempt {}", latest.status.to_value(), latest.attempt)?;
         }
-        self.refused
-            .iter()
-            .try_for_each(|Refused { attempt, reason }| writeln!(f, "{attempt}: {reason}"))
+        self.refused.iter().try_for_each(|Refused { attempt, reason }| writeln!(f, "{attempt}: {reason}"))
     }
 }
 
@@ -246,20 +198,12 @@ struct Abandoned {
 
 impl Display for Abandoned {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "Queued attempts failed as outcome_unknown: {}. `mail failed` lists them.",
-            self.abandoned
-        )
+        write!(f, "Queued attempts failed as outcome_unknown: {}. `mail failed` lists them.", self.abandoned)
     }
 }
 
 impl Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{} sent, {} failed, {} unrecorded",
-            self.sent, self.failed, self.unrecorded
-        )
+        write!(f, "{} sent, {} failed, {} unrecorded", self.sent, self.failed, self.unrecorded)
     }
 }

@@ -24,29 +24,18 @@ pub struct Content {
 impl Content {
     /// A message in plain text.
     pub fn text(subject: impl Into<String>, text: impl Into<String>) -> Self {
-        Self {
-            subject: subject.into(),
-            text: Some(text.into()),
-            html: None,
-        }
+        Self { subject: subject.into(), text: Some(text.into()), html: None }
     }
 
     /// A message in HTML alone.
     pub fn html(subject: impl Into<String>, html: impl Into<String>) -> Self {
-        Self {
-            subject: subject.into(),
-            text: None,
-            html: Some(html.into()),
-        }
+        Self { subject: subject.into(), text: None, html: Some(html.into()) }
     }
 
     /// Adds an HTML body, which mail programs prefer to the text.
     #[must_use]
     pub fn and_html(self, html: impl Into<String>) -> Self {
-        Self {
-            html: Some(html.into()),
-            ..self
-        }
+        Self { html: Some(html.into()), ..self }
     }
 
     /// The subject, text and HTML as they are stored, with a missing body as `""`.

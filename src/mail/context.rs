@@ -31,14 +31,8 @@ impl ScopeContext {
         limits::json("scope_context", &serde_json::json!(self))
     }
 
-    fn of(
-        user: UserId,
-        affiliations: impl IntoIterator<Item = (AffiliationId, String, Option<CampusId>)>,
-    ) -> Self {
-        let mut context = Self {
-            user_id: Some(user),
-            ..Self::default()
-        };
+    fn of(user: UserId, affiliations: impl IntoIterator<Item = (AffiliationId, String, Option<CampusId>)>) -> Self {
+        let mut context = Self { user_id: Some(user), ..Self::default() };
         for (id, r#type, campus) in affiliations {
             context.affiliation_ids.push(id);
             if !context.affiliation_types.contains(&r#type) {
@@ -54,26 +48,15 @@ impl ScopeContext {
 
 /// The context of one affiliation: its user, id, type and campus.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn context_of_affiliation(
-    db: &dyn Db,
-    tenant: TenantId,
-    affiliation: AffiliationId,
-) -> Result<ScopeContext> {
+pub async fn context_of_affiliation(db: &dyn Db, tenant: TenantId, affiliation: AffiliationId) -> Result<ScopeContext> {
     let row = super::affiliation(db, tenant, affiliation).await?;
-    Ok(ScopeContext::of(
-        row.user_id,
-        [(row.id, row.r#type, row.campus_id)],
-    ))
+    Ok(ScopeContext::of(row.user_id, [(row.id, row.r#type, row.campus_id)]))
 }
 
 /// The context of an account that is or was a member: all its affiliations in the tenant, the
 /// deactivated ones too, by ascending id.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn context_of_account(
-    db: &dyn Db,
-    tenant: TenantId,
-    user: UserId,
-) -> Result<ScopeContext> {
+pub async fn context_of_account(db: &dyn Db, tenant: TenantId, user: UserId) -> Result<ScopeContext> {
     let statement = sql!(
         "SELECT a.id, a.type, a.campus_id
          FROM lastro.memberships m LEFT JOIN lastro.affiliations a ON a.membership_id = m.id
@@ -86,9 +69,5 @@ pub async fn context_of_account(
     if rows.is_empty() {
         return Err(Error::NotFound("member"));
     }
-    Ok(ScopeContext::of(
-        user,
-        rows.into_iter()
-            .filter_map(|(id, r#type, campus)| Some((id?, r#type?, campus))),
-    ))
+    Ok(ScopeContext::of(user, rows.into_iter().filter_map(|(id, r#type, campus)| Some((id?, r#type?, campus)))))
 }

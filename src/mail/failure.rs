@@ -44,10 +44,7 @@ impl Reason {
             valid &= matches!(bytes[at], b'a'..=b'z' | b'0'..=b'9' | b'_' | b'.' | b'-');
             at += 1;
         }
-        assert!(
-            valid,
-            "a failure's code is 1 to 100 characters of a-z 0-9 _ . -"
-        );
+        assert!(valid, "a failure's code is 1 to 100 characters of a-z 0-9 _ . -");
         Self(Cow::Borrowed(code))
     }
 

@@ -9,8 +9,7 @@ use tracing::instrument;
 use uuid::Uuid;
 
 use super::{
-    AffiliationId, AttemptStatus, Content, MAX_BATCH, MAX_BATCH_BYTES, NotificationId, Purpose,
-    Reason, ScopeContext,
+    AffiliationId, AttemptStatus, Content, MAX_BATCH, MAX_BATCH_BYTES, NotificationId, Purpose, Reason, ScopeContext,
 };
 use crate::db::{self, Db, sql};
 use crate::{Error, Result, TenantId, limits};
@@ -120,10 +119,7 @@ pub async fn import(db: &dyn Db, tenant: TenantId, deliveries: &[OldDelivery]) -
     let mut bytes = 0;
     for delivery in deliveries {
         if !keys.insert(delivery.key) {
-            return Err(Error::invalid(
-                "key",
-                "is used by two deliveries: list all its attempts in one",
-            ));
+            return Err(Error::invalid("key", "is used by two deliveries: list all its attempts in one"));
         }
         let row = delivery.to_json()?.to_string();
         bytes += row.len();
@@ -132,10 +128,7 @@ pub async fn import(db: &dyn Db, tenant: TenantId, deliveries: &[OldDelivery]) -
     }
     let statement = sql!(IMPORT, tenant, format!("[{}]", rows.join(",")));
     let imported = db::write(db, statement).await?.value::<i64>("count")? as usize;
-    Ok(Imported {
-        imported,
-        skipped: deliveries.len() - imported,
-    })
+    Ok(Imported { imported, skipped: deliveries.len() - imported })
 }
 
 impl OldDelivery {
@@ -144,20 +137,12 @@ impl OldDelivery {
             return Err(Error::violating(AT_MOST_THREE));
         }
         if self.notification.is_some() && self.content.is_none() {
-            return Err(Error::invalid(
-                "notification",
-                "is kept with the message, so it needs the content",
-            ));
+            return Err(Error::invalid("notification", "is kept with the message, so it needs the content"));
         }
-        self.context
-            .as_ref()
-            .map(ScopeContext::to_json)
-            .transpose()?;
+        self.context.as_ref().map(ScopeContext::to_json).transpose()?;
         let content = self.content.as_ref().map(Content::checked).transpose()?;
         let [subject, text, html] = content.map(|parts| parts.map(Some)).unwrap_or_default();
-        let attempts = (1..)
-            .zip(&self.attempts)
-            .map(|(number, attempt)| attempt.to_json(number));
+        let attempts = (1..).zip(&self.attempts).map(|(number, attempt)| attempt.to_json(number));
         Ok(json!({
             "key": self.key,
             "purpose": self.purpose,
@@ -174,26 +159,15 @@ impl OldDelivery {
 
 impl OldAttempt {
     fn to_json(&self, number: i32) -> Result<Json> {
-        let instant =
-            |field, at: Option<DateTime<Utc>>| at.map(|at| limits::instant(field, at)).transpose();
+        let instant = |field, at: Option<DateTime<Utc>>| at.map(|at| limits::instant(field, at)).transpose();
         let text = |field, text: &Option<String>| {
-            text.as_deref()
-                .map(|text| limits::text(field, text).map(str::to_owned))
-                .transpose()
+            text.as_deref().map(|text| limits::text(field, text).map(str::to_owned)).transpose()
         };
         let (status, sent_at, failed_at, reason) = match &self.outcome {
-            OldOutcome::Queued => (
-                AttemptStatus::Failed,
-                None,
-                None,
-                Some(Reason::OUTCOME_UNKNOWN.to_string()),
-            ),
+            OldOutcome::Queued => (AttemptStatus::Failed, None, None, Some(Reason::OUTCOME_UNKNOWN.to_string())),
             OldOutcome::Sent { at } => (AttemptStatus::Sent, *at, None, None),
             OldOutcome::Failed { at, reason } => {
-                let reason = limits::typed_code(
-                    "failure_reason",
-                    reason.as_deref().unwrap_or("unrecorded"),
-                )?;
+                let reason = limits::typed_code("failure_reason", reason.as_deref().unwrap_or("unrecorded"))?;
                 (AttemptStatus::Failed, None, *at, Some(reason))
             }
         };

@@ -42,8 +42,8 @@ mod transport;
 
 pub use administrative::{Attempt, Delivery, Filter, Listed, deliveries, delivery};
 pub use affiliations::{
-    NewAffiliation, affiliation, affiliations_of, change_affiliation_email, create_affiliation,
-    deactivate_affiliation, delete_affiliation, reactivate_affiliation,
+    NewAffiliation, affiliation, affiliations_of, change_affiliation_email, create_affiliation, deactivate_affiliation,
+    delete_affiliation, reactivate_affiliation,
 };
 pub use async_trait::async_trait;
 pub use campuses::{campuses, create_campus, delete_campus, rename_campus};
@@ -52,9 +52,7 @@ pub use context::{ScopeContext, context_of_account, context_of_affiliation};
 pub use failure::{Failure, Reason};
 pub use import::{Imported, OldAttempt, OldDelivery, OldOutcome, import};
 pub use lastro_entity::mail::affiliations::{CAMPUS_ADMINISTRATOR, SYSTEM_ADMINISTRATOR};
-pub use lastro_entity::mail::{
-    AffiliationId, AttemptStatus, CampusId, EmailAttemptId, NotificationId, Purpose,
-};
+pub use lastro_entity::mail::{AffiliationId, AttemptStatus, CampusId, EmailAttemptId, NotificationId, Purpose};
 pub use notifications::{NewNotification, Notified, Show, mark_read, notifications_of, notify};
 pub use operator::{FailedDelivery, abandon_queued, failed_deliveries};
 pub use request::{About, MAX_BATCH, MAX_BATCH_BYTES, Request, Requested, request, request_many};

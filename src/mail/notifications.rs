@@ -37,9 +37,7 @@ pub struct Notified {
 
 impl fmt::Debug for Notified {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Notified")
-            .field("id", &self.id)
-            .finish_non_exhaustive()
+        f.debug_struct("Notified").field("id", &self.id).finish_non_exhaustive()
     }
 }
 
@@ -61,7 +59,11 @@ pub async fn notify(db: &dyn Db, tenant: TenantId, new: NewNotification<'_>) -> 
          WHERE tenant_id = $1 AND id = $2 AND removed_at IS NULL
          RETURNING n.id, coalesce((SELECT a.email FROM lastro.affiliations a WHERE a.id = n.affiliation_id),
                                   (SELECT u.email FROM lastro.users u WHERE u.id = n.user_id))",
-        tenant, new.member, new.affiliation, limits::typed_code("type", new.r#type)?, limits::json("data", new.data)?,
+        tenant,
+        new.member,
+        new.affiliation,
+        limits::typed_code("type", new.r#type)?,
+        limits::json("data", new.data)?,
     );
     let (id, address) = db::write(db, statement).await?.value("member")?;
     Ok(Notified { id, address })
@@ -79,12 +81,7 @@ pub async fn mark_read(
         "UPDATE lastro.notifications r SET read_at = coalesce(read_at, {NOW})
          WHERE tenant_id = $1 AND membership_id = $2 AND id = $3 RETURNING r.*"
     );
-    db::write(
-        db,
-        sql!(notifications::Entity => update, tenant, member, notification),
-    )
-    .await?
-    .one("notification")
+    db::write(db, sql!(notifications::Entity => update, tenant, member, notification)).await?.one("notification")
 }
 
 /// A member's notifications, newest first.
@@ -105,10 +102,6 @@ pub async fn notifications_of(
          WHERE tenant_id = $1 AND membership_id = $2 AND id < $3 {unread} ORDER BY id DESC"
     );
     let before = page.key().map_or(i64::MAX, i64::from);
-    let rows = db::read(
-        db,
-        page.bound(sql!(notifications::Entity => list, tenant, member, before)),
-    )
-    .await?;
+    let rows = db::read(db, page.bound(sql!(notifications::Entity => list, tenant, member, before))).await?;
     Ok(page.of(rows.all::<notifications::Model>()?, |row| row.id))
 }

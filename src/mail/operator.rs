@@ -43,11 +43,7 @@ pub async fn failed_deliveries(
          WHERE a.failure_reason IS NOT NULL AND a.id < $2 AND {whose} AND {IS_LATEST}
          ORDER BY a.id DESC"
     );
-    let rows = db::read(
-        db,
-        page.bound(sql!(list, tenant, page.key().map_or(i64::MAX, i64::from))),
-    )
-    .await?;
+    let rows = db::read(db, page.bound(sql!(list, tenant, page.key().map_or(i64::MAX, i64::from)))).await?;
     Ok(page.of(rows.all()?, |row: &FailedDelivery| row.attempt))
 }
 
@@ -66,8 +62,5 @@ pub async fn abandon_queued(db: &dyn Db, tenant: Option<TenantId>) -> Result<u64
          SELECT count(*) FROM abandoned"
     );
     let statement = sql!(abandon, tenant, Reason::OUTCOME_UNKNOWN.as_str());
-    Ok(db::write(db, statement)
-        .await?
-        .value::<i64>("count")?
-        .unsigned_abs())
+    Ok(db::write(db, statement).await?.value::<i64>("count")?.unsigned_abs())
 }

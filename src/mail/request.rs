@@ -8,9 +8,7 @@ use tracing::instrument;
 use uuid::Uuid;
 
 use super::requester::as_denial;
-use super::{
-    AttemptStatus, Content, EmailAttemptId, NotificationId, Purpose, Requester, ScopeContext,
-};
+use super::{AttemptStatus, Content, EmailAttemptId, NotificationId, Purpose, Requester, ScopeContext};
 use crate::db::{self, Db, sql};
 use crate::{Error, Result, TenantId, limits};
 
@@ -41,12 +39,8 @@ impl About {
             Self::Notification(notification) => (Purpose::Notification, *notification, None),
             Self::AccountCreated(context) => (Purpose::AccountCreated, None, Some(context)),
             Self::NewAffiliation(context) => (Purpose::NewAffiliation, None, Some(context)),
-            Self::AccountEmailChanged(context) => {
-                (Purpose::AccountEmailChanged, None, Some(context))
-            }
-            Self::AdministrativeChange(context) => {
-                (Purpose::AdministrativeChange, None, Some(context))
-            }
+            Self::AccountEmailChanged(context) => (Purpose::AccountEmailChanged, None, Some(context)),
+            Self::AdministrativeChange(context) => (Purpose::AdministrativeChange, None, Some(context)),
         }
     }
 }
@@ -67,9 +61,7 @@ pub struct Request {
 
 impl fmt::Debug for Request {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Request")
-            .field("purpose", &self.about.columns().0)
-            .finish_non_exhaustive()
+        f.debug_struct("Request").field("purpose", &self.about.columns().0).finish_non_exhaustive()
     }
 }
 
@@ -90,12 +82,7 @@ pub struct Requested {
 /// A request that repeats a key gets that delivery's first attempt, whatever its state. If anything
 /// but the requester differs, it is refused with [`Error::Mismatch`].
 #[instrument(skip_all, fields(%tenant))]
-pub async fn request(
-    db: &dyn Db,
-    tenant: TenantId,
-    requester: Requester,
-    request: &Request,
-) -> Result<Requested> {
+pub async fn request(db: &dyn Db, tenant: TenantId, requester: Requester, request: &Request) -> Result<Requested> {
     let answers = queue(db, tenant, requester, std::slice::from_ref(request)).await?;
     Ok(answers[0])
 }
@@ -111,30 +98,16 @@ pub async fn request_many(
     queue(db, tenant, requester, requests).await
 }
 
-async fn queue(
-    db: &dyn Db,
-    tenant: TenantId,
-    requester: Requester,
-    requests: &[Request],
-) -> Result<Vec<Requested>> {
+async fn queue(db: &dyn Db, tenant: TenantId, requester: Requester, requests: &[Request]) -> Result<Vec<Requested>> {
     let statement = statement(tenant, requester, requests)?;
-    let rows = db::write(db, statement)
-        .await
-        .map_err(as_mismatch)
-        .map_err(as_denial)?;
+    let rows = db::write(db, statement).await.map_err(as_mismatch).map_err(as_denial)?;
     let mut answers = HashMap::with_capacity(requests.len());
     // New attempts come first, and come again if some other key was a repeat.
     for (key, attempt, status, is_new) in rows.values::<(Uuid, _, _, _)>()? {
-        answers.entry(key).or_insert(Requested {
-            attempt,
-            status,
-            is_new,
-        });
+        answers.entry(key).or_insert(Requested { attempt, status, is_new });
     }
     let answer = |request: &Request| {
-        let answer = answers
-            .get_mut(&request.key)
-            .ok_or(Error::NotFound("attempt"))?;
+        let answer = answers.get_mut(&request.key).ok_or(Error::NotFound("attempt"))?;
         // A key that is twice in one call is a repeat the second time.
         let is_new = std::mem::take(&mut answer.is_new);
         Ok(Requested { is_new, ..*answer })
@@ -159,24 +132,26 @@ fn statement(tenant: TenantId, requester: Requester, requests: &[Request]) -> Re
             text.to_owned(),
             html.to_owned(),
             notification.map(|id| id.to_string()).unwrap_or_default(),
-            context
-                .map(ScopeContext::to_json)
-                .transpose()?
-                .unwrap_or_default(),
+            context.map(ScopeContext::to_json).transpose()?.unwrap_or_default(),
         ];
         bytes += row.iter().map(String::len).sum::<usize>();
         limits::size("requests", bytes, MAX_BATCH_BYTES, "bytes")?;
-        columns
-            .iter_mut()
-            .zip(row)
-            .for_each(|(column, value)| column.push(value));
+        columns.iter_mut().zip(row).for_each(|(column, value)| column.push(value));
     }
 
-    let (places, keys): (Vec<i32>, Vec<Uuid>) = sorted
-        .iter()
-        .map(|(place, request)| (*place, request.key))
-        .unzip();
-    let [
+    let (places, keys): (Vec<i32>, Vec<Uuid>) = sorted.iter().map(|(place, request)| (*place, request.key)).unzip();
+    let [purposes, recipients, subjects, texts, htmls, notifications, contexts] = columns;
+    let (member, affiliation) = requester.ids();
+    // SeaORM binds no NULL inside an array, so '' stands for it.
+    Ok(sql!(
+        "SELECT delivery, attempt, state, is_new FROM lastro.request_emails(
+             $1, $2, $3, $4, $5, $6, $7, $8, array_replace($9, '', NULL), array_replace($10, '', NULL),
+             array_replace($11, '', NULL)::bigint[], array_replace($12, '', NULL)::jsonb[])",
+        tenant,
+        member,
+        affiliation,
+        keys,
+        places,
         purposes,
         recipients,
         subjects,
@@ -184,35 +159,14 @@ fn statement(tenant: TenantId, requester: Requester, requests: &[Request]) -> Re
         htmls,
         notifications,
         contexts,
-    ] = columns;
-    let (member, affiliation) = requester.ids();
-    // SeaORM binds no NULL inside an array, so '' stands for it.
-    Ok(sql!(
-        "SELECT delivery, attempt, state, is_new FROM lastro.request_emails(
-             $1, $2, $3, $4, $5, $6, $7, $8, array_replace($9, '', NULL), array_replace($10, '', NULL),
-             array_replace($11, '', NULL)::bigint[], array_replace($12, '', NULL)::jsonb[])",
-        tenant, member, affiliation, keys, places, purposes, recipients, subjects, texts, htmls, notifications, contexts,
     ))
 }
 
 /// `lastro.request_emails` gives the field that differs as its refusal's column.
 fn as_mismatch(error: Error) -> Error {
-    const COMPARED: [&str; 7] = [
-        "purpose",
-        "recipient_email",
-        "subject",
-        "content_text",
-        "content_html",
-        "notification_id",
-        "scope_context",
-    ];
-    let repeat = error
-        .violation()
-        .filter(|violation| violation.name() == "repeated_delivery_key");
-    let field = repeat.and_then(|violation| {
-        COMPARED
-            .into_iter()
-            .find(|field| violation.columns() == [*field])
-    });
+    const COMPARED: [&str; 7] =
+        ["purpose", "recipient_email", "subject", "content_text", "content_html", "notification_id", "scope_context"];
+    let repeat = error.violation().filter(|violation| violation.name() == "repeated_delivery_key");
+    let field = repeat.and_then(|violation| COMPARED.into_iter().find(|field| violation.columns() == [*field]));
     field.map_or(error, |field| Error::Mismatch { field })
 }

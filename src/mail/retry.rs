@@ -33,44 +33,24 @@ const RETRY: &str = "
 /// no message with [`STARTS_QUEUED`](email_delivery_attempts::STARTS_QUEUED). After
 /// `outcome_unknown`, the recipient may get the mail twice.
 #[instrument(skip_all, fields(%tenant, %attempt))]
-pub async fn retry(
-    db: &dyn Db,
-    tenant: TenantId,
-    requester: Requester,
-    attempt: EmailAttemptId,
-) -> Result<Requested> {
+pub async fn retry(db: &dyn Db, tenant: TenantId, requester: Requester, attempt: EmailAttemptId) -> Result<Requested> {
     let (member, affiliation) = requester.ids();
     loop {
-        let rows = db::write(db, sql!(RETRY, tenant, attempt, member, affiliation))
-            .await
-            .map_err(as_denial)?;
+        let rows = db::write(db, sql!(RETRY, tenant, attempt, member, affiliation)).await.map_err(as_denial)?;
         let (attempt, status, is_new) = rows.value("attempt")?;
         // Otherwise someone else queued it at the same moment, and the next round sees theirs.
         if status != AttemptStatus::Failed {
-            return Ok(Requested {
-                attempt,
-                status,
-                is_new,
-            });
+            return Ok(Requested { attempt, status, is_new });
         }
     }
 }
 
 /// The attempts of the delivery with this key, in order. There are none if it was never requested.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn attempts(
-    db: &dyn Db,
-    tenant: TenantId,
-    key: Uuid,
-) -> Result<Vec<email_delivery_attempts::Model>> {
+pub async fn attempts(db: &dyn Db, tenant: TenantId, key: Uuid) -> Result<Vec<email_delivery_attempts::Model>> {
     let list = "SELECT r.* FROM lastro.email_delivery_attempts r
          WHERE tenant_id = $1 AND delivery_key = $2 ORDER BY attempt_number";
-    db::read(
-        db,
-        sql!(email_delivery_attempts::Entity => list, tenant, key),
-    )
-    .await?
-    .all()
+    db::read(db, sql!(email_delivery_attempts::Entity => list, tenant, key)).await?.all()
 }
 
 /// The condition that the attempt `a` is the last of its delivery.

@@ -90,10 +90,7 @@ pub struct Outgoing {
 
 impl fmt::Debug for Outgoing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Outgoing")
-            .field("tenant", &self.tenant)
-            .field("attempt", &self.attempt)
-            .finish_non_exhaustive()
+        f.debug_struct("Outgoing").field("tenant", &self.tenant).field("attempt", &self.attempt).finish_non_exhaustive()
     }
 }
 

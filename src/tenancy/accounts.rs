@@ -82,12 +82,7 @@ pub async fn delete_account(db: &dyn Db, editor: Editor, user: UserId) -> Result
     editor.may_edit(user)?;
     let unit = Unit::begin(db).await?;
     let own = "membership_id = ANY (ARRAY(SELECT id FROM lastro.memberships WHERE user_id = $1))";
-    let rows = [
-        ("users", "id = $1"),
-        ("memberships", "user_id = $1"),
-        ("affiliations", own),
-        ("notifications", own),
-    ];
+    let rows = [("users", "id = $1"), ("memberships", "user_id = $1"), ("affiliations", own), ("notifications", own)];
     unit.lock_all(user, &rows).await?;
     // The owner rule would take these turns in no order, and two deletions could deadlock.
     let turns = "SELECT FROM (
@@ -98,7 +93,9 @@ pub async fn delete_account(db: &dyn Db, editor: Editor, user: UserId) -> Result
 
     let dependents: String = ["notifications", "affiliations", "user_logins", "membership_brokers", "membership_teams"]
         .map(|table| {
-            format!("{table} AS (DELETE FROM lastro.{table} WHERE membership_id = ANY (ARRAY(SELECT id FROM members))),\n")
+            format!(
+                "{table} AS (DELETE FROM lastro.{table} WHERE membership_id = ANY (ARRAY(SELECT id FROM members))),\n"
+            )
         })
         .concat();
     let delete = format!(
@@ -107,29 +104,19 @@ pub async fn delete_account(db: &dyn Db, editor: Editor, user: UserId) -> Result
          platform AS (DELETE FROM lastro.platform_grants WHERE user_id = $1)
          DELETE FROM lastro.users WHERE id = $1 RETURNING id"
     );
-    unit.write_checking(HAS_OWNER, sql!(delete, user))
-        .await?
-        .found("account")
+    unit.write_checking(HAS_OWNER, sql!(delete, user)).await?.found("account")
 }
 
 /// Reads an account.
 #[instrument(skip_all)]
 pub async fn account(db: &dyn Db, user: UserId) -> Result<users::Model> {
-    db::read(
-        db,
-        sql!(users::Entity => "SELECT r.* FROM lastro.users r WHERE id = $1", user),
-    )
-    .await?
-    .one("account")
+    db::read(db, sql!(users::Entity => "SELECT r.* FROM lastro.users r WHERE id = $1", user)).await?.one("account")
 }
 
 /// Finds the account that has this address, once both are folded.
 #[instrument(skip_all)]
 pub async fn account_by_email(db: &dyn Db, email: &str) -> Result<Option<users::Model>> {
     let typed = Expr::val(limits::text("email", email)?);
-    let query =
-        users::Entity::find().filter(Expr::col(users::Column::FoldedEmail).eq(folded(typed)));
-    db::read(db, query.build(DbBackend::Postgres))
-        .await?
-        .optional()
+    let query = users::Entity::find().filter(Expr::col(users::Column::FoldedEmail).eq(folded(typed)));
+    db::read(db, query.build(DbBackend::Postgres)).await?.optional()
 }

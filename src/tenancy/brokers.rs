@@ -16,22 +16,12 @@ type Links = Paged<membership_brokers::Model, MembershipBrokerId>;
 #[instrument(skip_all, fields(%tenant))]
 pub async fn create_broker(db: &dyn Db, tenant: TenantId, name: &str) -> Result<brokers::Model> {
     let insert = "INSERT INTO lastro.brokers AS r (tenant_id, name) VALUES ($1, $2) RETURNING r.*";
-    db::write(
-        db,
-        sql!(brokers::Entity => insert, tenant, limits::text("name", name)?),
-    )
-    .await?
-    .one("broker")
+    db::write(db, sql!(brokers::Entity => insert, tenant, limits::text("name", name)?)).await?.one("broker")
 }
 
 /// Renames a broker.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn rename_broker(
-    db: &dyn Db,
-    tenant: TenantId,
-    broker: BrokerId,
-    name: &str,
-) -> Result<brokers::Model> {
+pub async fn rename_broker(db: &dyn Db, tenant: TenantId, broker: BrokerId, name: &str) -> Result<brokers::Model> {
     db::rows::rename::<brokers::Entity>(db, tenant, broker, name, "broker").await
 }
 
@@ -43,15 +33,8 @@ pub async fn broker(db: &dyn Db, tenant: TenantId, broker: BrokerId) -> Result<b
 
 /// The brokers of a tenant.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn brokers(
-    db: &dyn Db,
-    tenant: TenantId,
-    page: Page<BrokerId>,
-) -> Result<Paged<brokers::Model, BrokerId>> {
-    db::rows::list::<brokers::Entity, _>(db, "tenant_id = $1", vec![tenant.into()], page, |row| {
-        row.id
-    })
-    .await
+pub async fn brokers(db: &dyn Db, tenant: TenantId, page: Page<BrokerId>) -> Result<Paged<brokers::Model, BrokerId>> {
+    db::rows::list::<brokers::Entity, _>(db, "tenant_id = $1", vec![tenant.into()], page, |row| row.id).await
 }
 
 /// Links a member to a broker from now on, with one of that broker's profiles.
@@ -67,9 +50,7 @@ pub async fn link_broker(
     broker: BrokerId,
     profile: AccessProfileId,
 ) -> Result<membership_brokers::Model> {
-    let Change {
-        unit, authority, ..
-    } = Change::begin(db, tenant, actor, member).await?;
+    let Change { unit, authority, .. } = Change::begin(db, tenant, actor, member).await?;
     authority.may_assign(&unit, tenant, profile).await?;
     let insert = format!(
         "INSERT INTO lastro.membership_brokers AS r
@@ -77,19 +58,12 @@ pub async fn link_broker(
          SELECT tenant_id, id, user_id, $3, $4, {NOW} FROM lastro.memberships WHERE tenant_id = $1 AND id = $2
          RETURNING r.*"
     );
-    unit.write(sql!(membership_brokers::Entity => insert, tenant, member, broker, profile))
-        .await?
-        .one("member")
+    unit.write(sql!(membership_brokers::Entity => insert, tenant, member, broker, profile)).await?.one("member")
 }
 
 /// Ends a member's link to a broker. The period in which it held is kept.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn unlink_broker(
-    db: &dyn Db,
-    tenant: TenantId,
-    member: MembershipId,
-    broker: BrokerId,
-) -> Result<()> {
+pub async fn unlink_broker(db: &dyn Db, tenant: TenantId, member: MembershipId, broker: BrokerId) -> Result<()> {
     links::end::<membership_brokers::Entity>(db, tenant, member, ("broker_id", broker.0)).await
 }
 
@@ -102,15 +76,8 @@ pub async fn broker_members(
     at: At,
     page: Page<MembershipBrokerId>,
 ) -> Result<Links> {
-    db::rows::in_force::<membership_brokers::Entity, _>(
-        db,
-        tenant,
-        ("broker_id", broker.0),
-        at,
-        page,
-        |row| row.id,
-    )
-    .await
+    db::rows::in_force::<membership_brokers::Entity, _>(db, tenant, ("broker_id", broker.0), at, page, |row| row.id)
+        .await
 }
 
 /// The brokers that a member works for at an instant.
@@ -122,13 +89,6 @@ pub async fn brokers_of(
     at: At,
     page: Page<MembershipBrokerId>,
 ) -> Result<Links> {
-    db::rows::in_force::<membership_brokers::Entity, _>(
-        db,
-        tenant,
-        ("membership_id", member.0),
-        at,
-        page,
-        |row| row.id,
-    )
-    .await
+    db::rows::in_force::<membership_brokers::Entity, _>(db, tenant, ("membership_id", member.0), at, page, |row| row.id)
+        .await
 }

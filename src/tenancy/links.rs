@@ -17,12 +17,6 @@ pub(super) async fn end<E: EntityTrait>(
     let table = E::default().table_name();
     let unit = db::rows::lock::<memberships::Entity>(db, tenant, member, "member").await?;
     let among = format!("tenant_id = $1 AND membership_id = $2 AND {column} = $3");
-    let end = format!(
-        "WITH {} {}",
-        period::end(table, &among),
-        period::ended(table)
-    );
-    unit.write(sql!(end, tenant, member, other))
-        .await?
-        .found("link")
+    let end = format!("WITH {} {}", period::end(table, &among), period::ended(table));
+    unit.write(sql!(end, tenant, member, other)).await?.found("link")
 }

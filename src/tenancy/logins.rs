@@ -33,18 +33,12 @@ pub async fn add_login(
 
 /// Retires a live login, which frees its value for another member.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn retire_login(
-    db: &dyn Db,
-    tenant: TenantId,
-    login: UserLoginId,
-) -> Result<user_logins::Model> {
+pub async fn retire_login(db: &dyn Db, tenant: TenantId, login: UserLoginId) -> Result<user_logins::Model> {
     let retire = format!(
         "UPDATE lastro.user_logins r SET retired_at = {NOW}
          WHERE tenant_id = $1 AND id = $2 AND retired_at IS NULL RETURNING r.*"
     );
-    db::write(db, sql!(user_logins::Entity => retire, tenant, login))
-        .await?
-        .one("login")
+    db::write(db, sql!(user_logins::Entity => retire, tenant, login)).await?.one("login")
 }
 
 /// Finds the live login that `value` spells, however it was typed. A suspended tenant has none.
@@ -57,22 +51,15 @@ pub async fn find_login(
 ) -> Result<Option<user_logins::Model>> {
     static FIND: LazyLock<String> = LazyLock::new(|| {
         let mut normalized = String::new();
-        PostgresQueryBuilder.prepare_expr(
-            &login_format::normalized(Expr::cust("$2"), Expr::cust("$3")),
-            &mut normalized,
-        );
+        PostgresQueryBuilder
+            .prepare_expr(&login_format::normalized(Expr::cust("$2"), Expr::cust("$3")), &mut normalized);
         format!(
             "SELECT r.* FROM lastro.user_logins r
              WHERE tenant_id = $1 AND kind = $2 AND normalized_value = {normalized} AND retired_at IS NULL
                AND EXISTS (SELECT FROM lastro.tenants t WHERE t.id = $1 AND t.status = 'active')"
         )
     });
-    db::read(
-        db,
-        sql!(user_logins::Entity => FIND, tenant, kind, limits::text("value", value)?),
-    )
-    .await?
-    .optional()
+    db::read(db, sql!(user_logins::Entity => FIND, tenant, kind, limits::text("value", value)?)).await?.optional()
 }
 
 /// The live logins of a member.
@@ -84,12 +71,5 @@ pub async fn logins_of(
     page: Page<UserLoginId>,
 ) -> Result<Paged<user_logins::Model, UserLoginId>> {
     let live = "tenant_id = $1 AND membership_id = $2 AND retired_at IS NULL";
-    db::rows::list::<user_logins::Entity, _>(
-        db,
-        live,
-        vec![tenant.into(), member.into()],
-        page,
-        |row| row.id,
-    )
-    .await
+    db::rows::list::<user_logins::Entity, _>(db, live, vec![tenant.into(), member.into()], page, |row| row.id).await
 }

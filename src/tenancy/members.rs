@@ -25,12 +25,7 @@ pub struct NewMember {
 ///
 /// Someone re-admitted is a new membership: the links and logins of the old one stay ended.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn add_member(
-    db: &dyn Db,
-    tenant: TenantId,
-    actor: Actor,
-    new: NewMember,
-) -> Result<memberships::Model> {
+pub async fn add_member(db: &dyn Db, tenant: TenantId, actor: Actor, new: NewMember) -> Result<memberships::Model> {
     let unit = Unit::begin(db).await?;
     let authority = Authority::of(&unit, tenant, actor).await?;
     if new.is_owner {
@@ -53,21 +48,13 @@ pub async fn remove_member(
     actor: Actor,
     member: MembershipId,
 ) -> Result<memberships::Model> {
-    let Change {
-        unit,
-        authority,
-        is_owner,
-    } = Change::begin(db, tenant, actor, member).await?;
+    let Change { unit, authority, is_owner } = Change::begin(db, tenant, actor, member).await?;
     if is_owner {
         authority.may_change_owners()?;
     }
     // This waits for whoever is adding a login or a link, so that the write sees what they added.
     let active = "membership_id = $1 AND deactivated_at IS NULL";
-    unit.lock_all(
-        member,
-        &[("memberships", "id = $1"), ("affiliations", active)],
-    )
-    .await?;
+    unit.lock_all(member, &[("memberships", "id = $1"), ("affiliations", active)]).await?;
     let own = "tenant_id = $1 AND membership_id = $2";
     let remove = format!(
         "WITH {}, {},
@@ -77,12 +64,7 @@ pub async fn remove_member(
         period::end("membership_teams", own),
         period::end("membership_brokers", own),
     );
-    unit.write_checking(
-        HAS_OWNER,
-        sql!(memberships::Entity => remove, tenant, member),
-    )
-    .await?
-    .one("member")
+    unit.write_checking(HAS_OWNER, sql!(memberships::Entity => remove, tenant, member)).await?.one("member")
 }
 
 /// Gives a member another tenant-wide profile.
@@ -94,9 +76,7 @@ pub async fn assign_profile(
     member: MembershipId,
     profile: AccessProfileId,
 ) -> Result<memberships::Model> {
-    let Change {
-        unit, authority, ..
-    } = Change::begin(db, tenant, actor, member).await?;
+    let Change { unit, authority, .. } = Change::begin(db, tenant, actor, member).await?;
     authority.may_assign(&unit, tenant, profile).await?;
     let statement = sql!(memberships::Entity =>
         "UPDATE lastro.memberships r SET access_profile_id = $3 WHERE tenant_id = $1 AND id = $2 RETURNING r.*",
@@ -114,58 +94,35 @@ pub async fn set_owner(
     member: MembershipId,
     is_owner: bool,
 ) -> Result<memberships::Model> {
-    let Change {
-        unit, authority, ..
-    } = Change::begin(db, tenant, actor, member).await?;
+    let Change { unit, authority, .. } = Change::begin(db, tenant, actor, member).await?;
     authority.may_change_owners()?;
     let statement = sql!(memberships::Entity =>
         "UPDATE lastro.memberships r SET is_owner = $3 WHERE tenant_id = $1 AND id = $2 RETURNING r.*",
         tenant, member, is_owner,
     );
-    unit.write_checking(HAS_OWNER, statement)
-        .await?
-        .one("member")
+    unit.write_checking(HAS_OWNER, statement).await?.one("member")
 }
 
 /// The owner `from` makes `to` an owner, and stops being one, at once.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn transfer_ownership(
-    db: &dyn Db,
-    tenant: TenantId,
-    from: MembershipId,
-    to: MembershipId,
-) -> Result<()> {
-    let Change {
-        unit, authority, ..
-    } = Change::begin(db, tenant, Actor::Member(from), to).await?;
+pub async fn transfer_ownership(db: &dyn Db, tenant: TenantId, from: MembershipId, to: MembershipId) -> Result<()> {
+    let Change { unit, authority, .. } = Change::begin(db, tenant, Actor::Member(from), to).await?;
     authority.may_change_owners()?;
     let transfer = "UPDATE lastro.memberships SET is_owner = (id = $3) WHERE tenant_id = $1 AND id IN ($2, $3)";
-    unit.write_checking(HAS_OWNER, sql!(transfer, tenant, from, to))
-        .await
-        .map(drop)
+    unit.write_checking(HAS_OWNER, sql!(transfer, tenant, from, to)).await.map(drop)
 }
 
 /// Reads a membership, live or removed.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn member(
-    db: &dyn Db,
-    tenant: TenantId,
-    member: MembershipId,
-) -> Result<memberships::Model> {
+pub async fn member(db: &dyn Db, tenant: TenantId, member: MembershipId) -> Result<memberships::Model> {
     db::rows::get::<memberships::Entity>(db, tenant, member, "member").await
 }
 
 /// A user's live membership in a tenant.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn membership_of(
-    db: &dyn Db,
-    tenant: TenantId,
-    user: UserId,
-) -> Result<Option<memberships::Model>> {
+pub async fn membership_of(db: &dyn Db, tenant: TenantId, user: UserId) -> Result<Option<memberships::Model>> {
     let find = "SELECT r.* FROM lastro.memberships r WHERE tenant_id = $1 AND user_id = $2 AND removed_at IS NULL";
-    db::read(db, sql!(memberships::Entity => find, tenant, user))
-        .await?
-        .optional()
+    db::read(db, sql!(memberships::Entity => find, tenant, user)).await?.optional()
 }
 
 /// The live members of a tenant.
@@ -176,8 +133,7 @@ pub async fn members(
     page: Page<MembershipId>,
 ) -> Result<Paged<memberships::Model, MembershipId>> {
     let live = "tenant_id = $1 AND removed_at IS NULL";
-    db::rows::list::<memberships::Entity, _>(db, live, vec![tenant.into()], page, |row| row.id)
-        .await
+    db::rows::list::<memberships::Entity, _>(db, live, vec![tenant.into()], page, |row| row.id).await
 }
 
 /// A change that an actor makes to a live member.
@@ -190,12 +146,7 @@ pub(super) struct Change<'a> {
 impl<'a> Change<'a> {
     /// Locks both memberships, in order of id, before it reads what the actor may do. So of two
     /// owners who demote each other, the second is no owner by the time it asks.
-    pub async fn begin(
-        db: &'a dyn Db,
-        tenant: TenantId,
-        actor: Actor,
-        member: MembershipId,
-    ) -> Result<Self> {
+    pub async fn begin(db: &'a dyn Db, tenant: TenantId, actor: Actor, member: MembershipId) -> Result<Self> {
         let unit = Unit::begin(db).await?;
         let lock = sql!(
             "SELECT id, is_owner FROM lastro.memberships
@@ -207,14 +158,7 @@ impl<'a> Change<'a> {
         );
         let locked: Vec<(MembershipId, bool)> = unit.read(lock).await?.values()?;
         let authority = Authority::of(&unit, tenant, actor).await?;
-        let (_, is_owner) = locked
-            .into_iter()
-            .find(|(id, _)| *id == member)
-            .ok_or(Error::NotFound("member"))?;
-        Ok(Self {
-            unit,
-            authority,
-            is_owner,
-        })
+        let (_, is_owner) = locked.into_iter().find(|(id, _)| *id == member).ok_or(Error::NotFound("member"))?;
+        Ok(Self { unit, authority, is_owner })
     }
 }

@@ -23,27 +23,19 @@ mod members;
 mod teams;
 mod tenants;
 
-pub use accounts::{
-    AccountChange, Editor, account, account_by_email, change_account, create_account,
-    delete_account,
-};
+pub use accounts::{AccountChange, Editor, account, account_by_email, change_account, create_account, delete_account};
 pub use brokers::{
-    broker, broker_members, brokers, brokers_of, create_broker, link_broker, rename_broker,
-    unlink_broker,
+    broker, broker_members, brokers, brokers_of, create_broker, link_broker, rename_broker, unlink_broker,
 };
 pub use lastro_entity::tenancy::{
-    BrokerId, LoginKind, MembershipBrokerId, MembershipId, MembershipTeamId, TeamId, TenantId,
-    TenantStatus, UserId, UserLoginId,
+    BrokerId, LoginKind, MembershipBrokerId, MembershipId, MembershipTeamId, TeamId, TenantId, TenantStatus, UserId,
+    UserLoginId,
 };
 pub use logins::{add_login, find_login, logins_of, retire_login};
 pub use members::{
-    NewMember, add_member, assign_profile, member, members, membership_of, remove_member,
-    set_owner, transfer_ownership,
+    NewMember, add_member, assign_profile, member, members, membership_of, remove_member, set_owner, transfer_ownership,
 };
-pub use teams::{
-    create_team, join_team, leave_team, rename_team, team, team_members, teams, teams_of,
-};
+pub use teams::{create_team, join_team, leave_team, rename_team, team, team_members, teams, teams_of};
 pub use tenants::{
-    Founded, NewTenant, create_tenant, resume_tenant, suspend_tenant, tenant, tenant_by_slug,
-    tenants_of,
+    Founded, NewTenant, create_tenant, resume_tenant, suspend_tenant, tenant, tenant_by_slug, tenants_of,
 };

@@ -14,22 +14,12 @@ type Links = Paged<membership_teams::Model, MembershipTeamId>;
 #[instrument(skip_all, fields(%tenant))]
 pub async fn create_team(db: &dyn Db, tenant: TenantId, name: &str) -> Result<teams::Model> {
     let insert = "INSERT INTO lastro.teams AS r (tenant_id, name) VALUES ($1, $2) RETURNING r.*";
-    db::write(
-        db,
-        sql!(teams::Entity => insert, tenant, limits::text("name", name)?),
-    )
-    .await?
-    .one("team")
+    db::write(db, sql!(teams::Entity => insert, tenant, limits::text("name", name)?)).await?.one("team")
 }
 
 /// Renames a team.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn rename_team(
-    db: &dyn Db,
-    tenant: TenantId,
-    team: TeamId,
-    name: &str,
-) -> Result<teams::Model> {
+pub async fn rename_team(db: &dyn Db, tenant: TenantId, team: TeamId, name: &str) -> Result<teams::Model> {
     db::rows::rename::<teams::Entity>(db, tenant, team, name, "team").await
 }
 
@@ -41,15 +31,8 @@ pub async fn team(db: &dyn Db, tenant: TenantId, team: TeamId) -> Result<teams::
 
 /// The teams of a tenant.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn teams(
-    db: &dyn Db,
-    tenant: TenantId,
-    page: Page<TeamId>,
-) -> Result<Paged<teams::Model, TeamId>> {
-    db::rows::list::<teams::Entity, _>(db, "tenant_id = $1", vec![tenant.into()], page, |row| {
-        row.id
-    })
-    .await
+pub async fn teams(db: &dyn Db, tenant: TenantId, page: Page<TeamId>) -> Result<Paged<teams::Model, TeamId>> {
+    db::rows::list::<teams::Entity, _>(db, "tenant_id = $1", vec![tenant.into()], page, |row| row.id).await
 }
 
 /// Puts a member in a team, from now on.
@@ -65,19 +48,12 @@ pub async fn join_team(
         "INSERT INTO lastro.membership_teams AS r (tenant_id, membership_id, team_id, starts_at)
          VALUES ($1, $2, $3, {NOW}) RETURNING r.*"
     );
-    unit.write(sql!(membership_teams::Entity => insert, tenant, member, team))
-        .await?
-        .one("link")
+    unit.write(sql!(membership_teams::Entity => insert, tenant, member, team)).await?.one("link")
 }
 
 /// Takes a member out of a team. The period in which they were in it is kept.
 #[instrument(skip_all, fields(%tenant))]
-pub async fn leave_team(
-    db: &dyn Db,
-    tenant: TenantId,
-    member: MembershipId,
-    team: TeamId,
-) -> Result<()> {
+pub async fn leave_team(db: &dyn Db, tenant: TenantId, member: MembershipId, team: TeamId) -> Result<()> {
     links::end::<membership_teams::Entity>(db, tenant, member, ("team_id", team.0)).await
 }
 
@@ -90,15 +66,7 @@ pub async fn team_members(
     at: At,
     page: Page<MembershipTeamId>,
 ) -> Result<Links> {
-    db::rows::in_force::<membership_teams::Entity, _>(
-        db,
-        tenant,
-        ("team_id", team.0),
-        at,
-        page,
-        |row| row.id,
-    )
-    .await
+    db::rows::in_force::<membership_teams::Entity, _>(db, tenant, ("team_id", team.0), at, page, |row| row.id).await
 }
 
 /// The teams that a member is in at an instant.
@@ -110,13 +78,6 @@ pub async fn teams_of(
     at: At,
     page: Page<MembershipTeamId>,
 ) -> Result<Links> {
-    db::rows::in_force::<membership_teams::Entity, _>(
-        db,
-        tenant,
-        ("membership_id", member.0),
-        at,
-        page,
-        |row| row.id,
-    )
-    .await
+    db::rows::in_force::<membership_teams::Entity, _>(db, tenant, ("membership_id", member.0), at, page, |row| row.id)
+        .await
 }

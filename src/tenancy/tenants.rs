@@ -49,11 +49,7 @@ pub async fn create_tenant(db: &dyn Db, new: NewTenant<'_>) -> Result<Founded> {
         new.owner,
     );
     let (tenant, profile, owner) = db::write(db, statement).await?.value("tenant")?;
-    Ok(Founded {
-        tenant,
-        profile,
-        owner,
-    })
+    Ok(Founded { tenant, profile, owner })
 }
 
 /// Suspends a tenant: its members may do nothing, its logins find nobody, and its mail waits.
@@ -69,44 +65,27 @@ pub async fn resume_tenant(db: &dyn Db, tenant: TenantId) -> Result<tenants::Mod
 }
 
 async fn set_status(db: &dyn Db, tenant: TenantId, status: TenantStatus) -> Result<tenants::Model> {
-    let statement = sql!(tenants::Entity => "UPDATE lastro.tenants r SET status = $2 WHERE id = $1 RETURNING r.*", tenant, status);
-    Unit::begin(db)
-        .await?
-        .write_checking(HAS_OWNER, statement)
-        .await?
-        .one("tenant")
+    let statement =
+        sql!(tenants::Entity => "UPDATE lastro.tenants r SET status = $2 WHERE id = $1 RETURNING r.*", tenant, status);
+    Unit::begin(db).await?.write_checking(HAS_OWNER, statement).await?.one("tenant")
 }
 
 /// Reads a tenant.
 #[instrument(skip_all, fields(%tenant))]
 pub async fn tenant(db: &dyn Db, tenant: TenantId) -> Result<tenants::Model> {
-    db::read(
-        db,
-        sql!(tenants::Entity => "SELECT r.* FROM lastro.tenants r WHERE id = $1", tenant),
-    )
-    .await?
-    .one("tenant")
+    db::read(db, sql!(tenants::Entity => "SELECT r.* FROM lastro.tenants r WHERE id = $1", tenant)).await?.one("tenant")
 }
 
 /// Finds a tenant by its slug, in any case.
 #[instrument(skip_all)]
 pub async fn tenant_by_slug(db: &dyn Db, slug: &str) -> Result<Option<tenants::Model>> {
     let slug = limits::typed_code("slug", slug)?;
-    db::read(
-        db,
-        sql!(tenants::Entity => "SELECT r.* FROM lastro.tenants r WHERE slug = $1", slug),
-    )
-    .await?
-    .optional()
+    db::read(db, sql!(tenants::Entity => "SELECT r.* FROM lastro.tenants r WHERE slug = $1", slug)).await?.optional()
 }
 
 /// The tenants of which a user is a live member, suspended ones included.
 #[instrument(skip_all)]
-pub async fn tenants_of(
-    db: &dyn Db,
-    user: UserId,
-    page: Page<TenantId>,
-) -> Result<Paged<tenants::Model, TenantId>> {
+pub async fn tenants_of(db: &dyn Db, user: UserId, page: Page<TenantId>) -> Result<Paged<tenants::Model, TenantId>> {
     let joined = "r.id = ANY (ARRAY(
         SELECT m.tenant_id FROM lastro.memberships m WHERE m.user_id = $1 AND m.removed_at IS NULL))";
     db::rows::list::<tenants::Entity, _>(db, joined, vec![user.into()], page, |row| row.id).await

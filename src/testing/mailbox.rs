@@ -27,8 +27,7 @@ impl MemoryTransport {
 
     /// Makes one send fail. Several calls fail as many sends, in order.
     pub fn fail_next(&self, failure: Failure) {
-        self.state
-            .send_modify(|state| state.failures.push_back(failure));
+        self.state.send_modify(|state| state.failures.push_back(failure));
     }
 
     /// The messages taken so far, in order.
@@ -39,11 +38,7 @@ impl MemoryTransport {
     /// Waits until at least `count` messages have been taken, and returns all of them.
     pub async fn wait_for(&self, count: usize) -> Vec<Outgoing> {
         // The channel cannot close while `self` holds its sender.
-        let _ = self
-            .state
-            .subscribe()
-            .wait_for(|state| state.sent.len() >= count)
-            .await;
+        let _ = self.state.subscribe().wait_for(|state| state.sent.len() >= count).await;
         self.sent()
     }
 }
@@ -75,9 +70,7 @@ impl Connection for MemoryTransport {
         });
         match failure {
             Some(failure) => Err(failure),
-            None => Ok(Receipt {
-                message_id: Some(format!("memory-{}", mail.attempt)),
-            }),
+            None => Ok(Receipt { message_id: Some(format!("memory-{}", mail.attempt)) }),
         }
     }
 }

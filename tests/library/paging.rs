@@ -10,13 +10,9 @@ use crate::world::World;
 async fn a_query_is_paged_by_id_in_either_direction_and_keeps_its_filter() {
     let world = World::new().await;
     for name in ["d", "c", "left out", "b", "a"] {
-        tenancy::create_team(world.db(), world.tenant, name)
-            .await
-            .unwrap();
+        tenancy::create_team(world.db(), world.tenant, name).await.unwrap();
     }
-    let query = Entity::find()
-        .filter(Column::Name.ne("left out"))
-        .order_by_asc(Column::Name);
+    let query = Entity::find().filter(Column::Name.ne("left out")).order_by_asc(Column::Name);
 
     for (newest, expected) in [(false, ["dc", "ba"]), (true, ["ab", "cd"])] {
         let (mut pages, mut next) = (Vec::<String>::new(), Some(Page::first(2)));

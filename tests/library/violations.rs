@@ -1,9 +1,7 @@
 use lastro::entity::banking::bank_assignments;
 use lastro::entity::declare::{Domain, Schema};
 use lastro::entity::tenancy::{memberships, teams, tenants};
-use lastro::sea_orm::{
-    ActiveModelTrait, ConnectionTrait, DbErr, EntityTrait, Set, TransactionTrait,
-};
+use lastro::sea_orm::{ActiveModelTrait, ConnectionTrait, DbErr, EntityTrait, Set, TransactionTrait};
 use lastro::{Error, ROLE_LIMITS, RuleKind, banking};
 
 use crate::world::{World, refused, violation};
@@ -16,11 +14,8 @@ async fn run(w: &World, sql: &str) -> lastro::Result<()> {
 #[tokio::test]
 async fn an_applications_own_query_decodes_to_the_rule_its_kind_table_columns_and_sentence() {
     let w = World::new().await;
-    let team = |name: &str| teams::ActiveModel {
-        tenant_id: Set(w.tenant),
-        name: Set(name.into()),
-        ..Default::default()
-    };
+    let team =
+        |name: &str| teams::ActiveModel { tenant_id: Set(w.tenant), name: Set(name.into()), ..Default::default() };
     team("Sales").insert(w.db()).await.unwrap();
 
     let twice = violation(team("Sales").insert(w.db()).await.map_err(Error::from));
@@ -39,19 +34,12 @@ async fn an_applications_own_query_decodes_to_the_rule_its_kind_table_columns_an
 #[tokio::test]
 async fn a_triggers_refusal_looks_like_a_constraints_at_a_statement_and_at_commit() {
     let w = World::new().await;
-    let moved = format!(
-        "UPDATE lastro.memberships SET user_id = {} WHERE id = {}",
-        w.account().await,
-        w.acme.owner
-    );
+    let moved = format!("UPDATE lastro.memberships SET user_id = {} WHERE id = {}", w.account().await, w.acme.owner);
     let frozen = violation(run(&w, &moved).await);
     assert!(frozen.kind() == RuleKind::Trigger && frozen.is_about(memberships::Column::UserId));
 
     let at_commit = w.db().transaction::<_, _, DbErr>(|tx| {
-        Box::pin(async move {
-            tx.execute_unprepared("UPDATE lastro.memberships SET is_owner = false")
-                .await
-        })
+        Box::pin(async move { tx.execute_unprepared("UPDATE lastro.memberships SET is_owner = false").await })
     });
     refused(at_commit.await.map_err(Error::from), tenants::HAS_OWNER);
 }
@@ -60,9 +48,7 @@ async fn a_triggers_refusal_looks_like_a_constraints_at_a_statement_and_at_commi
 async fn an_index_and_its_exclude_give_one_answer() {
     let w = World::new().await;
     let (login, broker) = (w.bank_login().await, w.broker().await);
-    banking::assign(w.db(), w.tenant, login, broker)
-        .await
-        .unwrap();
+    banking::assign(w.db(), w.tenant, login, broker).await.unwrap();
     let mut answers = Vec::new();
     for ends in ["NULL", "now() + interval '1 day'"] {
         let overlap = format!(
@@ -80,28 +66,17 @@ async fn forbidden_retry_invalid_corrupt_and_driver_faults_are_distinct() {
     let w = World::new().await;
     refused(run(&w, "TRUNCATE lastro.teams CASCADE").await, ROLE_LIMITS);
     for condition in ["serialization_failure", "deadlock_detected"] {
-        assert!(matches!(
-            run(&w, &format!("DO $$ BEGIN RAISE {condition}; END $$")).await,
-            Err(Error::Retry)
-        ));
+        assert!(matches!(run(&w, &format!("DO $$ BEGIN RAISE {condition}; END $$")).await, Err(Error::Retry)));
     }
-    assert!(matches!(
-        run(&w, "SELECT 'x'::bigint").await,
-        Err(Error::Invalid { .. })
-    ));
+    assert!(matches!(run(&w, "SELECT 'x'::bigint").await, Err(Error::Invalid { .. })));
     let fault = run(&w, "SELECT FROM nowhere").await.unwrap_err();
     assert!(matches!(&fault, Error::Driver(fault) if fault.sqlstate() == Some("42P01")));
     assert!(fault.to_string().contains("nowhere") && !fault.is_refusal());
 
-    let damage = "ALTER TABLE lastro.tenants DROP CONSTRAINT tenants_status_check; UPDATE lastro.tenants SET status = 'odd'";
+    let damage =
+        "ALTER TABLE lastro.tenants DROP CONSTRAINT tenants_status_check; UPDATE lastro.tenants SET status = 'odd'";
     w.database.owner().execute_unprepared(damage).await.unwrap();
-    assert!(matches!(
-        tenants::Entity::find()
-            .all(w.db())
-            .await
-            .map_err(Error::from),
-        Err(Error::Corrupt(_))
-    ));
+    assert!(matches!(tenants::Entity::find().all(w.db()).await.map_err(Error::from), Err(Error::Corrupt(_))));
 }
 
 mod notes {
@@ -118,10 +93,7 @@ mod notes {
     #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
     pub enum Relation {}
 
-    rule!(
-        FEW_STARS = "notes_stars_check",
-        "a note has at most five stars"
-    );
+    rule!(FEW_STARS = "notes_stars_check", "a note has at most five stars");
 
     impl Table for Entity {
         fn rules(t: &mut Rules<Self>) {
@@ -135,22 +107,11 @@ mod notes {
 #[tokio::test]
 async fn an_applications_own_rule_gains_its_sentence_once_registered() {
     let w = World::new().await;
-    let schema = Schema::on(
-        lastro::entity::schema(),
-        [Domain::new("notes", "Notes.").table(notes::Entity)],
-    )
-    .unwrap();
+    let schema = Schema::on(lastro::entity::schema(), [Domain::new("notes", "Notes.").table(notes::Entity)]).unwrap();
     let create = schema.domains[0].tables[0].create_statements().concat();
-    w.database
-        .owner()
-        .execute_unprepared(&create)
-        .await
-        .unwrap();
+    w.database.owner().execute_unprepared(&create).await.unwrap();
     let insert = async || {
-        let note = notes::ActiveModel {
-            stars: Set(6),
-            ..Default::default()
-        };
+        let note = notes::ActiveModel { stars: Set(6), ..Default::default() };
         violation(note.insert(w.database.owner()).await.map_err(Error::from))
     };
 

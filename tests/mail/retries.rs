@@ -10,44 +10,24 @@ async fn a_retry_keeps_message_and_context_belongs_to_whoever_asks_and_stops_at_
     let w = World::new().await;
     let teacher = w.person("teacher", None).await;
     let request = about(About::NewAffiliation(w.context(teacher).await));
-    let first = mail::request(&w.db, w.tenant, Requester::Person(w.admin), &request)
-        .await
-        .unwrap()
-        .attempt;
+    let first = mail::request(&w.db, w.tenant, Requester::Person(w.admin), &request).await.unwrap().attempt;
     w.fail(first).await;
 
     let tx = TenantTransaction::begin(&w.db, w.tenant).await.unwrap();
-    let second = mail::retry(&tx, w.tenant, Requester::Person(teacher), first)
-        .await
-        .unwrap()
-        .attempt;
+    let second = mail::retry(&tx, w.tenant, Requester::Person(teacher), first).await.unwrap().attempt;
     tx.commit().await.unwrap();
     w.fail(second).await;
     w.deactivate(teacher).await;
-    refused(
-        mail::retry(&w.db, w.tenant, Requester::Person(teacher), first).await,
-        OWN_AFFILIATION,
-    );
+    refused(mail::retry(&w.db, w.tenant, Requester::Person(teacher), first).await, OWN_AFFILIATION);
     w.fail(w.retry(first).await.unwrap().attempt).await;
     refused(w.retry(first).await, AT_MOST_THREE);
 
     let rows = mail::attempts(&w.db, w.tenant, request.key).await.unwrap();
-    let who: Vec<_> = rows
-        .iter()
-        .map(|row| (row.attempt_number, row.requested_by_affiliation_id))
-        .collect();
-    assert_eq!(
-        who,
-        [
-            (1, Some(w.admin.affiliation)),
-            (2, Some(teacher.affiliation)),
-            (3, None)
-        ]
-    );
+    let who: Vec<_> = rows.iter().map(|row| (row.attempt_number, row.requested_by_affiliation_id)).collect();
+    assert_eq!(who, [(1, Some(w.admin.affiliation)), (2, Some(teacher.affiliation)), (3, None)]);
     assert!(
         rows.iter()
-            .all(|row| row.email_message_id == rows[0].email_message_id
-                && row.scope_context == rows[0].scope_context)
+            .all(|row| row.email_message_id == rows[0].email_message_id && row.scope_context == rows[0].scope_context)
     );
     assert_eq!(w.count("email_messages").await, 1);
     // These tables are mail's own history.
@@ -58,24 +38,11 @@ async fn a_retry_keeps_message_and_context_belongs_to_whoever_asks_and_stops_at_
 async fn retrying_what_is_queued_or_sent_returns_that_attempt() {
     let w = World::new().await;
     let attempt = w.queue("ana@example.test").await;
-    let unchanged = |status| Requested {
-        attempt,
-        status,
-        is_new: false,
-    };
-    assert_eq!(
-        w.retry(attempt).await.unwrap(),
-        unchanged(AttemptStatus::Queued)
-    );
+    let unchanged = |status| Requested { attempt, status, is_new: false };
+    assert_eq!(w.retry(attempt).await.unwrap(), unchanged(AttemptStatus::Queued));
     w.send(attempt).await;
-    assert_eq!(
-        w.retry(attempt).await.unwrap(),
-        unchanged(AttemptStatus::Sent)
-    );
-    fails_with(
-        mail::retry(&w.db, w.other.tenant, Requester::Automatic, attempt).await,
-        "no such attempt",
-    );
+    assert_eq!(w.retry(attempt).await.unwrap(), unchanged(AttemptStatus::Sent));
+    fails_with(mail::retry(&w.db, w.other.tenant, Requester::Automatic, attempt).await, "no such attempt");
 }
 
 #[tokio::test]
@@ -86,10 +53,7 @@ async fn sixteen_retries_at_once_queue_one_attempt() {
         w.fail(first).await;
         let answers = join_all((0..16).map(|_| async { w.retry(first).await.unwrap() })).await;
         assert!(
-            answers
-                .iter()
-                .all(|answer| answer.attempt == answers[0].attempt
-                    && answer.status == AttemptStatus::Queued)
+            answers.iter().all(|answer| answer.attempt == answers[0].attempt && answer.status == AttemptStatus::Queued)
         );
         assert_eq!(answers.iter().filter(|answer| answer.is_new).count(), 1);
     }
@@ -106,21 +70,8 @@ async fn the_operator_sees_a_delivery_only_while_its_latest_attempt_has_failed()
     }
     w.retry(attempts[1]).await.unwrap();
 
-    let first = mail::failed_deliveries(&w.db, None, Page::first(1))
-        .await
-        .unwrap();
-    let rest = mail::failed_deliveries(&w.db, Some(w.tenant), first.next.unwrap())
-        .await
-        .unwrap();
-    assert_eq!(
-        (first.items[0].attempt, rest.items[0].attempt, rest.next),
-        (attempts[2], attempts[0], None)
-    );
-    assert_eq!(
-        mail::failed_deliveries(&w.db, Some(w.other.tenant), Page::default())
-            .await
-            .unwrap()
-            .items,
-        []
-    );
+    let first = mail::failed_deliveries(&w.db, None, Page::first(1)).await.unwrap();
+    let rest = mail::failed_deliveries(&w.db, Some(w.tenant), first.next.unwrap()).await.unwrap();
+    assert_eq!((first.items[0].attempt, rest.items[0].attempt, rest.next), (attempts[2], attempts[0], None));
+    assert_eq!(mail::failed_deliveries(&w.db, Some(w.other.tenant), Page::default()).await.unwrap().items, []);
 }

@@ -113,13 +113,7 @@ impl SmtpServer {
 
     /// Applies `fault` to the recipient's next message that has none yet.
     pub fn script(&self, recipient: &str, fault: Fault) {
-        self.set(|state| {
-            state
-                .faults
-                .entry(recipient.into())
-                .or_default()
-                .push_back(fault)
-        });
+        self.set(|state| state.faults.entry(recipient.into()).or_default().push_back(fault));
     }
 
     pub fn received(&self) -> Vec<Received> {
@@ -164,14 +158,9 @@ async fn accept(listener: TcpListener, state: watch::Sender<State>) {
         state.send_modify(|state| {
             state.connections += 1;
             state.open += 1;
-            welcome = state
-                .connection_limit
-                .is_none_or(|limit| state.open <= limit);
+            welcome = state.connection_limit.is_none_or(|limit| state.open <= limit);
         });
-        let session = Session {
-            stream: BufReader::new(stream),
-            state: state.clone(),
-        };
+        let session = Session { stream: BufReader::new(stream), state: state.clone() };
         sessions.spawn(session.run(welcome));
     }
 }
@@ -192,10 +181,7 @@ impl Session {
             let sender_reply = self.state.borrow().sender_reply;
             match line.get(..4).unwrap_or_default() {
                 "EHLO" => self.say("250-hello\r\n250 AUTH PLAIN").await?,
-                "AUTH" => {
-                    self.say(&format!("535 no such password in {}", line.trim()))
-                        .await?
-                }
+                "AUTH" => self.say(&format!("535 no such password in {}", line.trim())).await?,
                 "MAIL" => self.say(sender_reply.unwrap_or("250 ok")).await?,
                 "RCPT" => self.take(line.split(['<', '>']).nth(1).unwrap()).await?,
                 _ => return self.say("221 bye").await,
@@ -205,12 +191,7 @@ impl Session {
 
     async fn take(&mut self, recipient: &str) -> io::Result<()> {
         let mut fault = None;
-        self.state.send_modify(|state| {
-            fault = state
-                .faults
-                .get_mut(recipient)
-                .and_then(VecDeque::pop_front)
-        });
+        self.state.send_modify(|state| fault = state.faults.get_mut(recipient).and_then(VecDeque::pop_front));
         if let Some(Fault::RefuseRecipient(reply)) = fault {
             return self.say(reply).await;
         }
@@ -231,11 +212,7 @@ impl Session {
             state.received.push(Received { recipient, data });
             state.held += usize::from(state.holding);
         });
-        self.state
-            .subscribe()
-            .wait_for(|state| !state.holding)
-            .await
-            .unwrap();
+        self.state.subscribe().wait_for(|state| !state.holding).await.unwrap();
         match fault {
             Some(Fault::HangUpAfterBody) => Err(io::ErrorKind::ConnectionAborted.into()),
             Some(Fault::StallAfterBody) => self.hear().await.map(drop),
@@ -262,9 +239,7 @@ impl Session {
     }
 
     async fn say(&mut self, reply: &str) -> io::Result<()> {
-        self.stream
-            .write_all(format!("{reply}\r\n").as_bytes())
-            .await
+        self.stream.write_all(format!("{reply}\r\n").as_bytes()).await
     }
 }
 

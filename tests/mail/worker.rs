@@ -13,11 +13,7 @@ const CLAIMED: &str = "email_outbox WHERE claim IS NOT NULL";
 const SESSIONS: &str = "pg_stat_activity WHERE datname = current_database()";
 
 pub fn with_connections(server: &SmtpServer, connections: usize) -> Smtp {
-    Smtp::new(
-        &format!("{}?connections={connections}", server.url()),
-        SENDER,
-    )
-    .unwrap()
+    Smtp::new(&format!("{}?connections={connections}", server.url()), SENDER).unwrap()
 }
 
 #[track_caller]
@@ -31,20 +27,11 @@ pub fn assert_each_got_one(server: &SmtpServer, people: usize) {
 async fn eight_workers_and_a_slow_server_send_one_attempt_once() {
     let (w, server) = (World::new().await, SmtpServer::up());
     server.set(|state| state.holding = true);
-    let workers: Vec<_> = (0..8)
-        .map(|_| Working::start(w.mailer(server.transport())))
-        .collect();
-    until(
-        &w.db,
-        &format!("{SESSIONS} AND query LIKE 'LISTEN%' AND state = 'idle'"),
-        8,
-    )
-    .await;
+    let workers: Vec<_> = (0..8).map(|_| Working::start(w.mailer(server.transport()))).collect();
+    until(&w.db, &format!("{SESSIONS} AND query LIKE 'LISTEN%' AND state = 'idle'"), 8).await;
     w.queue("ana@example.test").await;
     // Every worker hears of it, and connects in order to claim it.
-    server
-        .until(|state| state.connections >= 8 && !state.received.is_empty())
-        .await;
+    server.until(|state| state.connections >= 8 && !state.received.is_empty()).await;
     server.set(|state| state.holding = false);
 
     let mut sent = 0;
@@ -58,9 +45,7 @@ async fn eight_workers_and_a_slow_server_send_one_attempt_once() {
 async fn a_request_notifies_at_commit_unless_fresh_mail_of_its_tenant_is_waiting() {
     let w = World::new().await;
     let pool = w.db.get_postgres_connection_pool();
-    let mut listener = lastro::sea_orm::sqlx::postgres::PgListener::connect_with(pool)
-        .await
-        .unwrap();
+    let mut listener = lastro::sea_orm::sqlx::postgres::PgListener::connect_with(pool).await.unwrap();
     listener.listen_all(["lastro_mail", "end"]).await.unwrap();
     // One batch shares one instant, so the first mail is fresh for the second however slow the machine.
     let request = |tenant| {
@@ -70,9 +55,7 @@ async fn a_request_notifies_at_commit_unless_fresh_mail_of_its_tenant_is_waiting
          UPDATE lastro.email_outbox SET due_at = statement_timestamp(); COMMIT; NOTIFY \"end\"; COMMIT;"
     )
     };
-    w.db.execute_unprepared(&[w.tenant, w.tenant, w.other.tenant].map(request).concat())
-        .await
-        .unwrap();
+    w.db.execute_unprepared(&[w.tenant, w.tenant, w.other.tenant].map(request).concat()).await.unwrap();
     for channel in ["lastro_mail", "end", "end", "lastro_mail", "end"] {
         assert_eq!(listener.recv().await.unwrap().channel(), channel);
     }
@@ -84,17 +67,12 @@ async fn a_worker_that_does_not_listen_finds_mail_by_polling_on_a_pool_of_one() 
     let mut options = lastro::connect_options(w.database.service_url());
     options.max_connections(1);
     let mailbox = MemoryTransport::new();
-    let worker = Working::start(
-        Mailer::new(Database::connect(options).await.unwrap(), mailbox.clone()).listen(false),
-    );
+    let worker = Working::start(Mailer::new(Database::connect(options).await.unwrap(), mailbox.clone()).listen(false));
     for round in 1..=2 {
         backlog(&w.db, w.tenant, 300).await;
         mailbox.wait_for(round * 300).await;
     }
-    assert_eq!(
-        count(&w.db, &format!("{SESSIONS} AND query LIKE 'LISTEN%'")).await,
-        0
-    );
+    assert_eq!(count(&w.db, &format!("{SESSIONS} AND query LIKE 'LISTEN%'")).await, 0);
     assert_eq!(worker.stop().await.sent, 600);
 }
 
@@ -110,10 +88,7 @@ async fn a_worker_claims_no_more_than_it_has_connections_and_finishes_those_when
     let stopped = worker.stop();
     server.set(|state| state.holding = false);
     assert_eq!(stopped.await.sent, 4);
-    assert_eq!(
-        (w.count(CLAIMED).await, w.count("email_outbox").await),
-        (0, 46)
-    );
+    assert_eq!((w.count(CLAIMED).await, w.count("email_outbox").await), (0, 46));
 }
 
 #[tokio::test]
@@ -121,19 +96,11 @@ async fn a_worker_that_cannot_record_claims_no_more_than_may_be_in_flight() {
     let w = World::new().await;
     backlog(&w.db, w.tenant, 50).await;
     let blocker = w.db.begin().await.unwrap();
-    blocker
-        .execute_unprepared("SELECT FROM lastro.email_delivery_attempts FOR UPDATE")
-        .await
-        .unwrap();
+    blocker.execute_unprepared("SELECT FROM lastro.email_delivery_attempts FOR UPDATE").await.unwrap();
     let mailbox = MemoryTransport::new();
     let worker = Working::start(w.mailer(mailbox.clone()).in_flight(10));
     mailbox.wait_for(10).await;
-    until(
-        &w.db,
-        &format!("{SESSIONS} AND wait_event_type = 'Lock'"),
-        1,
-    )
-    .await;
+    until(&w.db, &format!("{SESSIONS} AND wait_event_type = 'Lock'"), 1).await;
     assert_eq!(w.count(CLAIMED).await, 10);
 
     blocker.rollback().await.unwrap();
@@ -146,38 +113,21 @@ async fn a_worker_retries_what_is_temporary_once_it_is_due_and_nothing_else() {
     let (w, server) = (World::new().await, SmtpServer::up());
     for (recipient, faults) in [
         ("once@example.test", &[Fault::HangUpBeforeBody][..]),
-        (
-            "twice@example.test",
-            &[Fault::RefuseRecipient("451 later"); 2],
-        ),
+        ("twice@example.test", &[Fault::RefuseRecipient("451 later"); 2]),
         ("never@example.test", &[Fault::RefuseRecipient("550 no")]),
         ("maybe@example.test", &[Fault::HangUpAfterBody]),
     ] {
-        faults
-            .iter()
-            .for_each(|fault| server.script(recipient, *fault));
+        faults.iter().for_each(|fault| server.script(recipient, *fault));
         w.queue(recipient).await;
     }
-    let worker = Working::start(
-        w.mailer(server.transport())
-            .retry_after(Duration::ZERO, HOUR),
-    );
-    until(
-        &w.db,
-        "lastro.email_delivery_attempts WHERE status <> 'queued'",
-        6,
-    )
-    .await;
+    let worker = Working::start(w.mailer(server.transport()).retry_after(Duration::ZERO, HOUR));
+    until(&w.db, "lastro.email_delivery_attempts WHERE status <> 'queued'", 6).await;
     w.queue("last@example.test").await;
     server.until_received(3).await;
 
     let tally = worker.stop().await;
     assert_eq!((tally.sent, tally.failed), (2, 5));
-    assert_eq!(
-        w.count("email_delivery_attempts WHERE status = 'queued' AND attempt_number = 3")
-            .await,
-        1
-    );
+    assert_eq!(w.count("email_delivery_attempts WHERE status = 'queued' AND attempt_number = 3").await, 1);
     assert_each_got_one(&server, 3);
 }
 
@@ -225,12 +175,7 @@ async fn one_tenants_backlog_does_not_hold_up_anothers_mail() {
     // One tenant comes before the busy one in the outbox, and one after it.
     backlog(&w.db, w.tenant, 1).await;
     backlog(&w.db, third, 1).await;
-    until(
-        &w.db,
-        &format!("lastro.email_outbox WHERE tenant_id <> {}", w.other.tenant),
-        0,
-    )
-    .await;
+    until(&w.db, &format!("lastro.email_outbox WHERE tenant_id <> {}", w.other.tenant), 0).await;
     assert!(worker.stop().await.sent < 5_000);
 }
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use lastro::entity::mail::email_delivery_attempts;
 use lastro::mail::{
-    self, About, ActingAs, CampusId, Content, EmailAttemptId, Mailer, NewAffiliation, Reason,
-    Request, Requester, ScopeContext, Tally, Transport,
+    self, About, ActingAs, CampusId, Content, EmailAttemptId, Mailer, NewAffiliation, Reason, Request, Requester,
+    ScopeContext, Tally, Transport,
 };
 use lastro::sea_orm::{ConnectionTrait, DatabaseConnection, DbBackend, EntityTrait, Statement};
 use lastro::tenancy::{self, Founded, MembershipId, NewMember, NewTenant};
@@ -34,70 +34,32 @@ impl World {
         let database = TestDatabase::new().await;
         let db = database.service().clone();
         let (acme, other) = (found(&db, "acme").await, found(&db, "other").await);
-        let admin = affiliate(
-            &db,
-            acme.tenant,
-            acme.owner,
-            mail::SYSTEM_ADMINISTRATOR,
-            None,
-        )
-        .await;
-        Self {
-            database,
-            db,
-            acme,
-            tenant: acme.tenant,
-            other,
-            admin,
-        }
+        let admin = affiliate(&db, acme.tenant, acme.owner, mail::SYSTEM_ADMINISTRATOR, None).await;
+        Self { database, db, acme, tenant: acme.tenant, other, admin }
     }
 
     /// A new member of Acme.
     pub async fn member(&self, email: Option<&str>) -> MembershipId {
-        let user = tenancy::create_account(&self.db, "Someone", email)
-            .await
-            .unwrap()
-            .id;
-        let new = NewMember {
-            user,
-            profile: self.acme.profile,
-            is_owner: false,
-        };
-        tenancy::add_member(&self.db, self.tenant, Actor::System, new)
-            .await
-            .unwrap()
-            .id
+        let user = tenancy::create_account(&self.db, "Someone", email).await.unwrap().id;
+        let new = NewMember { user, profile: self.acme.profile, is_owner: false };
+        tenancy::add_member(&self.db, self.tenant, Actor::System, new).await.unwrap().id
     }
 
     /// A new member of Acme, with an affiliation of this type.
     pub async fn person(&self, r#type: &str, campus: Option<CampusId>) -> ActingAs {
-        affiliate(
-            &self.db,
-            self.tenant,
-            self.member(None).await,
-            r#type,
-            campus,
-        )
-        .await
+        affiliate(&self.db, self.tenant, self.member(None).await, r#type, campus).await
     }
 
     pub async fn campus(&self) -> CampusId {
-        mail::create_campus(&self.db, self.tenant, "Centro")
-            .await
-            .unwrap()
-            .id
+        mail::create_campus(&self.db, self.tenant, "Centro").await.unwrap().id
     }
 
     pub async fn deactivate(&self, person: ActingAs) {
-        mail::deactivate_affiliation(&self.db, self.tenant, Actor::System, person.affiliation)
-            .await
-            .unwrap();
+        mail::deactivate_affiliation(&self.db, self.tenant, Actor::System, person.affiliation).await.unwrap();
     }
 
     pub async fn context(&self, person: ActingAs) -> ScopeContext {
-        mail::context_of_affiliation(&self.db, self.tenant, person.affiliation)
-            .await
-            .unwrap()
+        mail::context_of_affiliation(&self.db, self.tenant, person.affiliation).await.unwrap()
     }
 
     /// Makes an automatic request in Acme.
@@ -118,10 +80,7 @@ impl World {
     }
 
     pub async fn send(&self, attempt: EmailAttemptId) {
-        let sending = self
-            .mailer(MemoryTransport::new())
-            .send(self.tenant, attempt)
-            .await;
+        let sending = self.mailer(MemoryTransport::new()).send(self.tenant, attempt).await;
         assert_eq!(sending.unwrap(), mail::Sending::Sent);
     }
 
@@ -134,11 +93,7 @@ impl World {
     }
 
     pub async fn attempt(&self, id: EmailAttemptId) -> email_delivery_attempts::Model {
-        email_delivery_attempts::Entity::find_by_id(id)
-            .one(&self.db)
-            .await
-            .unwrap()
-            .unwrap()
+        email_delivery_attempts::Entity::find_by_id(id).one(&self.db).await.unwrap().unwrap()
     }
 
     /// The rows of `lastro.{from}`.
@@ -149,14 +104,7 @@ impl World {
     /// Makes the time of every claim run out.
     pub async fn expire_claims(&self) {
         let expire = "UPDATE lastro.email_outbox SET due_at = now() WHERE claim IS NOT NULL";
-        assert!(
-            self.db
-                .execute_unprepared(expire)
-                .await
-                .unwrap()
-                .rows_affected()
-                > 0
-        );
+        assert!(self.db.execute_unprepared(expire).await.unwrap().rows_affected() > 0);
     }
 
     pub async fn drained(&self) {
@@ -166,12 +114,7 @@ impl World {
 
 pub async fn found(db: &DatabaseConnection, slug: &str) -> Founded {
     let owner = tenancy::create_account(db, slug, None).await.unwrap().id;
-    let new = NewTenant {
-        slug,
-        name: slug,
-        profile_name: "Staff",
-        owner,
-    };
+    let new = NewTenant { slug, name: slug, profile_name: "Staff", owner };
     tenancy::create_tenant(db, new).await.unwrap()
 }
 
@@ -182,20 +125,9 @@ pub async fn affiliate(
     r#type: &str,
     campus: Option<CampusId>,
 ) -> ActingAs {
-    let new = NewAffiliation {
-        member,
-        r#type,
-        campus,
-        email: &format!("{type}@acme.test"),
-    };
-    let affiliation = mail::create_affiliation(db, tenant, Actor::System, new)
-        .await
-        .unwrap()
-        .id;
-    ActingAs {
-        member,
-        affiliation,
-    }
+    let new = NewAffiliation { member, r#type, campus, email: &format!("{type}@acme.test") };
+    let affiliation = mail::create_affiliation(db, tenant, Actor::System, new).await.unwrap().id;
+    ActingAs { member, affiliation }
 }
 
 /// Everyday mail, with a new key.
@@ -209,55 +141,34 @@ pub fn to(recipient: &str) -> Request {
 }
 
 pub fn about(about: About) -> Request {
-    Request {
-        about,
-        ..to("ana@example.test")
-    }
+    Request { about, ..to("ana@example.test") }
 }
 
 /// Queues mail to `count` different addresses.
 pub async fn backlog(db: &DatabaseConnection, tenant: TenantId, count: usize) {
-    let requests: Vec<_> = (0..count)
-        .map(|n| to(&format!("{n}@tenant{tenant}.test")))
-        .collect();
-    mail::request_many(db, tenant, Requester::Automatic, &requests)
-        .await
-        .unwrap();
+    let requests: Vec<_> = (0..count).map(|n| to(&format!("{n}@tenant{tenant}.test"))).collect();
+    mail::request_many(db, tenant, Requester::Automatic, &requests).await.unwrap();
 }
 
 /// A failure that no attempt follows.
 pub fn failed(reason: &str) -> mail::Sending {
-    mail::Sending::Failed {
-        reason: reason.into(),
-        next: None,
-    }
+    mail::Sending::Failed { reason: reason.into(), next: None }
 }
 
 pub async fn count(db: &impl ConnectionTrait, from: &str) -> i64 {
     let query = Statement::from_string(DbBackend::Postgres, format!("SELECT count(*) FROM {from}"));
-    db.query_one_raw(query)
-        .await
-        .unwrap()
-        .unwrap()
-        .try_get_by_index(0)
-        .unwrap()
+    db.query_one_raw(query).await.unwrap().unwrap().try_get_by_index(0).unwrap()
 }
 
 /// Asks the server until `from` has so many rows.
 pub async fn until(db: &DatabaseConnection, from: &str, rows: i64) {
     let reached = async { while count(db, from).await != rows {} };
-    tokio::time::timeout(Duration::from_secs(120), reached)
-        .await
-        .expect(from);
+    tokio::time::timeout(Duration::from_secs(120), reached).await.expect(from);
 }
 
 #[track_caller]
 pub fn refused<T: Debug>(outcome: lastro::Result<T>, rule: Rule) {
-    assert_eq!(
-        outcome.as_ref().err().and_then(lastro::Error::rule),
-        Some(rule),
-        "{outcome:?}"
-    );
+    assert_eq!(outcome.as_ref().err().and_then(lastro::Error::rule), Some(rule), "{outcome:?}");
 }
 
 #[track_caller]
@@ -275,8 +186,7 @@ pub struct Working {
 impl Working {
     pub fn start(mailer: Mailer) -> Self {
         let (stop, stopped) = oneshot::channel();
-        let task =
-            tokio::spawn(async move { mailer.work(async { stopped.await.unwrap_or(()) }).await });
+        let task = tokio::spawn(async move { mailer.work(async { stopped.await.unwrap_or(()) }).await });
         Self { stop, task }
     }
 

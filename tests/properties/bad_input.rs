@@ -23,32 +23,15 @@ fn is_typed(error: &Error) -> bool {
 /// The value, if it was accepted.
 #[track_caller]
 fn accepted<T>(result: lastro::Result<T>) -> Option<T> {
-    result
-        .inspect_err(|error| assert!(is_typed(error), "{error}"))
-        .ok()
+    result.inspect_err(|error| assert!(is_typed(error), "{error}")).ok()
 }
 
 /// Makes a call, and says what is wrong with its result or with the transaction afterwards.
-async fn fault(
-    call: &Call,
-    tx: &(impl Db + ConnectionTrait),
-    f: &Fixture,
-    draw: &Draw,
-) -> Option<String> {
+async fn fault(call: &Call, tx: &(impl Db + ConnectionTrait), f: &Fixture, draw: &Draw) -> Option<String> {
     let result = (call.run)(tx, f, draw).await;
-    let could_commit = tx
-        .execute_unprepared("SET CONSTRAINTS ALL IMMEDIATE")
-        .await
-        .map_err(Error::from);
-    let error = result
-        .err()
-        .filter(|error| !is_typed(error))
-        .or(could_commit.err())?;
-    Some(format!(
-        "{} with bad values {:?}: {error}",
-        call.name,
-        draw.chosen()
-    ))
+    let could_commit = tx.execute_unprepared("SET CONSTRAINTS ALL IMMEDIATE").await.map_err(Error::from);
+    let error = result.err().filter(|error| !is_typed(error)).or(could_commit.err())?;
+    Some(format!("{} with bad values {:?}: {error}", call.name, draw.chosen()))
 }
 
 async fn sweep(calls: &[Call], pool: &DatabaseConnection, f: &Fixture) {
@@ -70,10 +53,7 @@ async fn sweep(calls: &[Call], pool: &DatabaseConnection, f: &Fixture) {
 
 #[test]
 fn every_public_operation_is_given_bad_input() {
-    let calls = [READS, WRITES, IMPORTS]
-        .into_iter()
-        .flatten()
-        .map(|call| call.name);
+    let calls = [READS, WRITES, IMPORTS].into_iter().flatten().map(|call| call.name);
     surface::assert_all_reached(calls.chain(["run_task"]));
 }
 
@@ -96,19 +76,8 @@ async fn many_bad_values_at_once_leave_a_tenant_transaction_that_can_commit() {
     let mut rng = fastrand::Rng::with_seed(surface::seed());
     for call in [READS, WRITES, IMPORTS].into_iter().flatten() {
         for _ in 0..6 {
-            let tx = TenantTransaction::begin(db.service(), f.tenant)
-                .await
-                .unwrap();
-            assert_eq!(
-                fault(
-                    call,
-                    &tx,
-                    &f,
-                    &Draw::new(Plan::Random(RefCell::new(rng.fork())))
-                )
-                .await,
-                None
-            );
+            let tx = TenantTransaction::begin(db.service(), f.tenant).await.unwrap();
+            assert_eq!(fault(call, &tx, &f, &Draw::new(Plan::Random(RefCell::new(rng.fork())))).await, None);
         }
     }
 }
@@ -120,62 +89,29 @@ async fn text_that_is_accepted_is_stored_found_and_mailed_as_it_was_given() {
     let mut taken = [0; 4];
     for text in TEXTS.iter() {
         if let Some(team) = accepted(tenancy::create_team(db, f.tenant, text).await) {
-            assert_eq!(
-                tenancy::team(db, f.tenant, team.id).await.unwrap().name,
-                text.trim()
-            );
+            assert_eq!(tenancy::team(db, f.tenant, team.id).await.unwrap().name, text.trim());
             taken[0] += 1;
         }
         if let Some(account) = accepted(tenancy::create_account(db, "Name", Some(text)).await) {
-            assert_eq!(
-                tenancy::account_by_email(db, text).await.unwrap(),
-                Some(account)
-            );
+            assert_eq!(tenancy::account_by_email(db, text).await.unwrap(), Some(account));
             taken[1] += 1;
         }
-        if let Some(login) =
-            accepted(tenancy::add_login(db, f.tenant, f.member, LoginKind::Username, text).await)
-        {
-            assert_eq!(
-                tenancy::find_login(db, f.tenant, LoginKind::Username, text)
-                    .await
-                    .unwrap(),
-                Some(login)
-            );
+        if let Some(login) = accepted(tenancy::add_login(db, f.tenant, f.member, LoginKind::Username, text).await) {
+            assert_eq!(tenancy::find_login(db, f.tenant, LoginKind::Username, text).await.unwrap(), Some(login));
             taken[2] += 1;
         }
         let content = Content::text(text, text);
-        let request = Request {
-            key: Uuid::now_v7(),
-            about: About::Notification(None),
-            recipient: ADDRESS.into(),
-            content,
-        };
-        if let Some(queued) =
-            accepted(mail::request(db, f.tenant, Requester::Automatic, &request).await)
-        {
-            assert!(
-                !mail::request(db, f.tenant, Requester::Automatic, &request)
-                    .await
-                    .unwrap()
-                    .is_new
-            );
-            let _ = Mailer::new(db.clone(), mailbox.clone())
-                .send(f.tenant, queued.attempt)
-                .await
-                .unwrap();
+        let request =
+            Request { key: Uuid::now_v7(), about: About::Notification(None), recipient: ADDRESS.into(), content };
+        if let Some(queued) = accepted(mail::request(db, f.tenant, Requester::Automatic, &request).await) {
+            assert!(!mail::request(db, f.tenant, Requester::Automatic, &request).await.unwrap().is_new);
+            let _ = Mailer::new(db.clone(), mailbox.clone()).send(f.tenant, queued.attempt).await.unwrap();
             let sent = mailbox.sent().pop().unwrap();
-            assert_eq!(
-                (&*sent.subject, sent.text.as_ref()),
-                (text.trim(), Some(text))
-            );
+            assert_eq!((&*sent.subject, sent.text.as_ref()), (text.trim(), Some(text)));
             taken[3] += 1;
         }
     }
-    assert!(
-        taken.iter().all(|count| (1..TEXTS.len()).contains(count)),
-        "{taken:?}"
-    );
+    assert!(taken.iter().all(|count| (1..TEXTS.len()).contains(count)), "{taken:?}");
     surface::assert_verified(&database).await;
 }
 
@@ -185,46 +121,28 @@ async fn json_and_instants_that_are_accepted_read_back_the_same() {
     let (db, tenant) = (database.service(), f.tenant);
     let mut taken = 0;
     for (number, data) in JSONS.iter().enumerate() {
-        let new = NewEvent {
-            payload: data.clone(),
-            ..NewEvent::new(Uuid::now_v7(), "odd")
-        };
+        let new = NewEvent { payload: data.clone(), ..NewEvent::new(Uuid::now_v7(), "odd") };
         if let Some(event) = accepted(audit::record_event(db, tenant, new.clone()).await) {
             assert!(event.payload == *data, "value {number}");
             assert_eq!(audit::record_event(db, tenant, new).await.unwrap(), event);
             taken += 1;
         }
-        let new = NewNotification {
-            member: f.member,
-            affiliation: None,
-            r#type: "odd",
-            data,
-        };
+        let new = NewNotification { member: f.member, affiliation: None, r#type: "odd", data };
         if accepted(mail::notify(db, tenant, new).await).is_some() {
-            let newest = mail::notifications_of(db, tenant, f.member, Show::All, Page::first(1))
-                .await
-                .unwrap();
+            let newest = mail::notifications_of(db, tenant, f.member, Show::All, Page::first(1)).await.unwrap();
             assert!(newest.items[0].data == *data, "value {number}");
         }
     }
     for instant in instants() {
-        let new = NewEvent {
-            occurred_at: Some(instant),
-            ..NewEvent::new(Uuid::now_v7(), "odd")
-        };
+        let new = NewEvent { occurred_at: Some(instant), ..NewEvent::new(Uuid::now_v7(), "odd") };
         if let Some(event) = accepted(audit::record_event(db, tenant, new).await) {
-            assert_eq!(
-                event.occurred_at.timestamp_micros(),
-                instant.timestamp_micros()
-            );
+            assert_eq!(event.occurred_at.timestamp_micros(), instant.timestamp_micros());
             taken += 1;
         }
     }
     let (mut next, mut listed) = (Some(Page::first(1)), 0);
     while let Some(page) = next {
-        let events = audit::events(db, tenant, Default::default(), page)
-            .await
-            .unwrap();
+        let events = audit::events(db, tenant, Default::default(), page).await.unwrap();
         (next, listed) = (events.next, listed + events.items.len());
     }
     assert!(taken > 6);
@@ -245,29 +163,19 @@ async fn a_task_with_any_bad_input_result_or_code_is_refused_or_ends_in_a_readab
             deadline: *d.pick(&DURATIONS).unwrap_or(&DURATIONS[2]),
             ..NewTask::new(Uuid::now_v7(), d.text("fetch"))
         };
-        let outcome: Result<Json, &'static str> =
-            d.pick(&TEXTS).map_or(Ok(d.json()), |code| Err(code));
-        let expected = outcome
-            .as_ref()
-            .map_or(ExecutionStatus::Failed, |_| ExecutionStatus::Succeeded);
+        let outcome: Result<Json, &'static str> = d.pick(&TEXTS).map_or(Ok(d.json()), |code| Err(code));
+        let expected = outcome.as_ref().map_or(ExecutionStatus::Failed, |_| ExecutionStatus::Succeeded);
         let mut started = None;
         let work = async |id| {
             started = Some(id);
             outcome
         };
         match audit::run_task(db, d.id(f.tenant), new, work).await {
-            Err(TaskError::NotStarted(error)) => assert!(
-                is_typed(&error) && started.is_none(),
-                "value {number}: {error}"
-            ),
+            Err(TaskError::NotStarted(error)) => {
+                assert!(is_typed(&error) && started.is_none(), "value {number}: {error}")
+            }
             Err(TaskError::NotRecorded { error, .. }) => panic!("value {number}: {error}"),
-            _ => assert_eq!(
-                audit::execution(db, f.tenant, started.unwrap())
-                    .await
-                    .unwrap()
-                    .status,
-                expected
-            ),
+            _ => assert_eq!(audit::execution(db, f.tenant, started.unwrap()).await.unwrap().status, expected),
         }
         if d.chosen().is_empty() {
             return assert!(started.is_some());
@@ -281,15 +189,9 @@ async fn a_mailer_with_extreme_settings_or_ids_answers_and_stops() {
     let db = database.service();
     for (duration, most) in DURATIONS.into_iter().zip([0, 1, 4097, usize::MAX]) {
         let mailer = Mailer::new(db.clone(), MemoryTransport::new());
-        let mailer = mailer
-            .claim_for(duration)
-            .retry_after(duration, duration)
-            .poll_every(duration)
-            .in_flight(most);
+        let mailer = mailer.claim_for(duration).retry_after(duration, duration).poll_every(duration).in_flight(most);
         for id in [0, i64::MIN, i64::MAX] {
-            let sent = mailer
-                .send(lastro::TenantId(id), mail::EmailAttemptId(id))
-                .await;
+            let sent = mailer.send(lastro::TenantId(id), mail::EmailAttemptId(id)).await;
             assert!(matches!(sent, Err(Error::NotFound(_))));
         }
         let stop = async { drop(mailer.send(f.tenant, f.attempt).await.unwrap()) };

@@ -6,8 +6,8 @@ use lastro::access::{Permission, Reach, Record, Scope};
 use lastro::audit::{EventFilter, ExecutionFilter, NewEvent};
 use lastro::banking::Secret;
 use lastro::mail::{
-    About, ActingAs, Content, Filter, MAX_BATCH, NewAffiliation, NewNotification, OldAttempt,
-    OldDelivery, OldOutcome, Purpose, Request, Requester, ScopeContext, Show,
+    About, ActingAs, Content, Filter, MAX_BATCH, NewAffiliation, NewNotification, OldAttempt, OldDelivery, OldOutcome,
+    Purpose, Request, Requester, ScopeContext, Show,
 };
 use lastro::tenancy::{AccountChange, Editor, LoginKind, NewMember, NewTenant};
 use lastro::{Actor, Db, limits};
@@ -18,8 +18,7 @@ use crate::fixture::{ADDRESS, Fixture, HELD, UNUSED};
 
 pub struct Call {
     pub name: &'static str,
-    pub run:
-        for<'a> fn(&'a dyn Db, &'a Fixture, &'a Draw) -> LocalBoxFuture<'a, lastro::Result<()>>,
+    pub run: for<'a> fn(&'a dyn Db, &'a Fixture, &'a Draw) -> LocalBoxFuture<'a, lastro::Result<()>>,
 }
 
 /// The arguments leave out the connection. They may use the fixture, the draw and the tenant, under
@@ -181,17 +180,11 @@ fn actor(f: &Fixture, d: &Draw) -> Actor {
 }
 
 fn admin(f: &Fixture, d: &Draw) -> ActingAs {
-    ActingAs {
-        member: d.id(f.admin.member),
-        affiliation: d.id(f.admin.affiliation),
-    }
+    ActingAs { member: d.id(f.admin.member), affiliation: d.id(f.admin.affiliation) }
 }
 
 fn secret(d: &Draw) -> Secret<'static> {
-    Secret {
-        sealed: d.bytes(),
-        key_id: d.text("key"),
-    }
+    Secret { sealed: d.bytes(), key_id: d.text("key") }
 }
 
 /// A batch of an item, which is never both huge and repeated.
@@ -214,29 +207,18 @@ fn content(d: &Draw) -> Content {
 }
 
 fn request(d: &Draw, about: About) -> Request {
-    Request {
-        key: Uuid::max(),
-        about,
-        recipient: d.text(ADDRESS).into(),
-        content: content(d),
-    }
+    Request { key: Uuid::max(), about, recipient: d.text(ADDRESS).into(), content: content(d) }
 }
 
 fn old_delivery(f: &Fixture, d: &Draw) -> OldDelivery {
     let failed = OldAttempt {
-        outcome: OldOutcome::Failed {
-            at: d.instant(),
-            reason: Some(d.text("bounced").into()),
-        },
+        outcome: OldOutcome::Failed { at: d.instant(), reason: Some(d.text("bounced").into()) },
         requested_by: Some(d.id(f.affiliation)),
         queued_at: d.instant(),
         provider: Some(d.text("smtp").into()),
         provider_message_id: Some(d.text("1").into()),
     };
-    let sent = OldAttempt {
-        outcome: OldOutcome::Sent { at: d.instant() },
-        ..OldAttempt::default()
-    };
+    let sent = OldAttempt { outcome: OldOutcome::Sent { at: d.instant() }, ..OldAttempt::default() };
     OldDelivery {
         key: Uuid::max(),
         purpose: Purpose::Notification,

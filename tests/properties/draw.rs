@@ -58,12 +58,7 @@ pub static JSONS: LazyLock<Vec<Json>> = LazyLock::new(|| {
         json!([i64::MIN, u64::MAX, 0.1, 1e-7, 2.5]),
         json!([f64::MAX, f64::MIN]),
         json!([limits::JSON_NUMBER, -limits::JSON_NUMBER]),
-        json!([
-            f64::MIN_POSITIVE,
-            5e-324,
-            1e300,
-            1.234_567_890_123_456_7e200
-        ]),
+        json!([f64::MIN_POSITIVE, 5e-324, 1e300, 1.234_567_890_123_456_7e200]),
         json!({ "$serde_json::private::RawValue": 1 }),
         json!({ "$serde_json::private::Number": [] }),
         nested(limits::JSON_DEPTH),
@@ -84,19 +79,11 @@ pub fn instants() -> Vec<DateTime<Utc>> {
         day(10_000, 1, 1).and_hms_opt(0, 0, 0),
     ];
     let within = within.map(|instant| instant.unwrap().and_utc());
-    [
-        &within[..],
-        &[DateTime::<Utc>::MIN_UTC, DateTime::<Utc>::MAX_UTC],
-    ]
-    .concat()
+    [&within[..], &[DateTime::<Utc>::MIN_UTC, DateTime::<Utc>::MAX_UTC]].concat()
 }
 
-pub const DURATIONS: [Duration; 4] = [
-    Duration::ZERO,
-    Duration::from_nanos(1),
-    Duration::from_secs(366 * 86_400),
-    Duration::MAX,
-];
+pub const DURATIONS: [Duration; 4] =
+    [Duration::ZERO, Duration::from_nanos(1), Duration::from_secs(366 * 86_400), Duration::MAX];
 
 /// Which of a call's arguments are bad.
 pub enum Plan {
@@ -114,11 +101,7 @@ pub struct Draw {
 
 impl Draw {
     pub fn new(plan: Plan) -> Self {
-        Self {
-            plan,
-            offered: Cell::new(0),
-            chosen: RefCell::default(),
-        }
+        Self { plan, offered: Cell::new(0), chosen: RefCell::default() }
     }
 
     /// How many bad values the arguments so far could have had.
@@ -138,8 +121,7 @@ impl Draw {
             Plan::Only(number) => number.checked_sub(first),
             Plan::Random(rng) => Some(rng.borrow_mut().usize(..2 * bad.len())),
         }?;
-        bad.get(place)
-            .inspect(|_| self.chosen.borrow_mut().push(first + place))
+        bad.get(place).inspect(|_| self.chosen.borrow_mut().push(first + place))
     }
 
     pub fn text(&self, good: &'static str) -> &'static str {
@@ -152,13 +134,11 @@ impl Draw {
 
     pub fn bytes(&self) -> &'static [u8] {
         static ZEROS: [u8; limits::SECRET_BYTES + 1] = [0; _];
-        self.pick(&[&ZEROS[..0], &ZEROS[1..], &ZEROS[..]])
-            .map_or(b"sealed", |bytes| bytes)
+        self.pick(&[&ZEROS[..0], &ZEROS[1..], &ZEROS[..]]).map_or(b"sealed", |bytes| bytes)
     }
 
     pub fn id<K: FromStr<Err: Debug>>(&self, good: K) -> K {
-        self.pick(&[0, i64::MIN, i64::MAX])
-            .map_or(good, |id| id.to_string().parse().unwrap())
+        self.pick(&[0, i64::MIN, i64::MAX]).map_or(good, |id| id.to_string().parse().unwrap())
     }
 
     pub fn instant(&self) -> Option<DateTime<Utc>> {
@@ -183,10 +163,7 @@ impl Draw {
     }
 
     pub fn moments<K: Copy + FromStr<Err: Debug>>(&self) -> Page<Moment<K>> {
-        let last = Moment {
-            at: self.instant().unwrap_or_default(),
-            id: self.id("1".parse().unwrap()),
-        };
+        let last = Moment { at: self.instant().unwrap_or_default(), id: self.id("1".parse().unwrap()) };
         Page::after(last, self.size())
     }
 }

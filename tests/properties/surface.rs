@@ -25,14 +25,8 @@ fn collect(path: &Path, names: &mut BTreeSet<String>) {
         return;
     }
     let text = fs::read_to_string(path).unwrap();
-    let declared = text
-        .lines()
-        .filter_map(|line| line.strip_prefix("pub async fn "));
-    names.extend(
-        declared
-            .filter_map(|rest| rest.split(['(', '<']).next())
-            .map(String::from),
-    );
+    let declared = text.lines().filter_map(|line| line.strip_prefix("pub async fn "));
+    names.extend(declared.filter_map(|rest| rest.split(['(', '<']).next()).map(String::from));
 }
 
 /// Fails unless `reached` names every public operation.
@@ -43,17 +37,12 @@ pub fn assert_all_reached<'a>(reached: impl IntoIterator<Item = &'a str>) {
     for name in reached {
         missed.remove(name);
     }
-    assert!(
-        missed.is_empty(),
-        "these operations were never reached: {missed:?}"
-    );
+    assert!(missed.is_empty(), "these operations were never reached: {missed:?}");
 }
 
 /// `LASTRO_SEED`, or else 1.
 pub fn seed() -> u64 {
-    std::env::var("LASTRO_SEED").map_or(1, |seed| {
-        seed.trim().parse().expect("LASTRO_SEED is a number")
-    })
+    std::env::var("LASTRO_SEED").map_or(1, |seed| seed.trim().parse().expect("LASTRO_SEED is a number"))
 }
 
 /// Fails if `verify --data` finds anything.

@@ -17,33 +17,17 @@ async fn the_commands_take_the_arguments_that_sea_orm_cli_passes() {
         (&["reset"], all, 0),
     ] {
         let mut command = lastro(arguments);
-        let report = json(
-            command
-                .env("DATABASE_URL", db.owner_url())
-                .env("DATABASE_SCHEMA", "public"),
-        )
-        .await;
+        let report = json(command.env("DATABASE_URL", db.owner_url()).env("DATABASE_SCHEMA", "public")).await;
         let length = |key: &str| report[key].as_array().unwrap().len();
-        assert_eq!(
-            (length("reverted"), length("applied")),
-            (reverted, applied),
-            "{arguments:?}"
-        );
+        assert_eq!((length("reverted"), length("applied")), (reverted, applied), "{arguments:?}");
     }
-    assert_says(
-        succeed(&mut lastro(&["-u", db.owner_url(), "status"])).await,
-        "pending  lastro 0001_tenancy",
-    );
+    assert_says(succeed(&mut lastro(&["-u", db.owner_url(), "status"])).await, "pending  lastro 0001_tenancy");
 }
 
 #[tokio::test]
 async fn an_edited_step_is_a_finding_for_status_and_stops_up() {
     let db = TestDatabase::new().await;
-    run(
-        db.owner(),
-        "UPDATE lastro.migrations SET checksum = '' WHERE step = '0002_access'",
-    )
-    .await;
+    run(db.owner(), "UPDATE lastro.migrations SET checksum = '' WHERE step = '0002_access'").await;
     let status = finish(&mut lastro(&["status", "-u", db.service_url()])).await;
     assert_eq!(status.status, 1);
     assert_says(status.out, "edited   lastro 0002_access");
@@ -55,11 +39,7 @@ async fn an_edited_step_is_a_finding_for_status_and_stops_up() {
 #[tokio::test]
 async fn lastro_destroy_must_name_the_database() {
     let db = TestDatabase::new().await;
-    run(
-        db.service(),
-        "INSERT INTO lastro.users (name) VALUES ('Ana')",
-    )
-    .await;
+    run(db.service(), "INSERT INTO lastro.users (name) VALUES ('Ana')").await;
     let mut fresh = lastro(&["fresh", "-u", db.owner_url()]);
     assert_eq!(finish(fresh.env("LASTRO_DESTROY", "1")).await.status, 2);
     assert_eq!(count(db.owner(), "lastro.users").await, 1);
@@ -74,10 +54,7 @@ async fn a_command_that_cannot_run_says_what_to_do() {
         (&["roles", "-u", " "], "set DATABASE_URL or pass -u URL"),
         (&["status", "-u", "shop"], "write postgres://"),
         (&["up", "-s", "other"], "leave out -s"),
-        (
-            &["generate", "tickets"],
-            "migration/Cargo.toml -- generate tickets",
-        ),
+        (&["generate", "tickets"], "migration/Cargo.toml -- generate tickets"),
         (&[], "Usage"),
     ] {
         let ended = finish(&mut lastro(arguments)).await;
@@ -89,11 +66,7 @@ async fn a_command_that_cannot_run_says_what_to_do() {
 #[tokio::test]
 async fn the_url_may_come_from_a_dotenv_file_saved_on_windows() {
     let (db, folder) = (TestDatabase::new().await, tempfile::tempdir().unwrap());
-    std::fs::write(
-        folder.path().join(".env"),
-        format!("\u{feff}DATABASE_URL='{}'\r\n", db.service_url()),
-    )
-    .unwrap();
+    std::fs::write(folder.path().join(".env"), format!("\u{feff}DATABASE_URL='{}'\r\n", db.service_url())).unwrap();
     let status = json(lastro(&["status"]).current_dir(&folder)).await;
     assert_eq!(status["steps"][0]["state"], "applied");
 }
@@ -118,21 +91,12 @@ async fn no_output_repeats_a_password() {
         format!("host={} password=hunter2", address.ip()),
     ] {
         let url = &*url;
-        for arguments in [
-            &["up", "-v", "-u", url][..],
-            &["up", url],
-            &["up", "-n", url],
-            &[url],
-            &["status"],
-            &["--help"],
-        ] {
+        for arguments in
+            [&["up", "-v", "-u", url][..], &["up", url], &["up", "-n", url], &[url], &["status"], &["--help"]]
+        {
             let ended = finish(lastro(arguments).env("DATABASE_URL", url)).await;
             assert!(!format!("{ended:?}").contains("hunter2"), "{ended:?}");
-            assert_eq!(
-                ended.status,
-                if arguments == ["--help"] { 0 } else { 2 },
-                "{ended:?}"
-            );
+            assert_eq!(ended.status, if arguments == ["--help"] { 0 } else { 2 }, "{ended:?}");
         }
     }
 }
@@ -143,10 +107,7 @@ async fn a_local_server_that_is_not_running_is_named_by_its_socket() {
     let folder = folder.path().display();
     let url = format!("postgres:///shop?host={folder}");
     let ended = finish(&mut lastro(&["status", "-u", &url])).await;
-    assert_says(
-        ended.err,
-        &format!("no PostgreSQL answered at the socket in {folder}"),
-    );
+    assert_says(ended.err, &format!("no PostgreSQL answered at the socket in {folder}"));
 }
 
 #[tokio::test]

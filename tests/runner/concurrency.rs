@@ -15,22 +15,15 @@ async fn close_gate(db: &TestDatabase) -> DatabaseTransaction {
 }
 
 async fn until_someone_is_at_the_gate(db: &TestDatabase) {
-    until(async || count(db.superuser(), &format!("{ADVISORY_LOCKS} AND NOT granted")).await > 0)
-        .await;
+    until(async || count(db.superuser(), &format!("{ADVISORY_LOCKS} AND NOT granted")).await > 0).await;
 }
 
 #[tokio::test]
 async fn eight_processes_at_once_all_succeed_and_apply_each_step_once() {
     let db = TestDatabase::empty().await;
-    let reports =
-        join_all((0..8).map(async |_| json(&mut lastro(&["up", "-u", db.owner_url()])).await))
-            .await;
-    let applied = reports
-        .iter()
-        .flat_map(|report| report["applied"].as_array().unwrap());
-    let mut steps: Vec<_> = applied
-        .map(|change| change["step"].as_str().unwrap())
-        .collect();
+    let reports = join_all((0..8).map(async |_| json(&mut lastro(&["up", "-u", db.owner_url()])).await)).await;
+    let applied = reports.iter().flat_map(|report| report["applied"].as_array().unwrap());
+    let mut steps: Vec<_> = applied.map(|change| change["step"].as_str().unwrap()).collect();
     steps.sort();
     assert_eq!(steps, backbone_steps());
     assert_eq!(roles::drift(db.owner()).await.unwrap(), []);
@@ -40,11 +33,7 @@ async fn eight_processes_at_once_all_succeed_and_apply_each_step_once() {
 async fn five_migrators_at_once_and_then_a_sixth_leave_no_lock_in_their_open_pools() {
     let (db, history) = (TestDatabase::empty().await, History::lastro());
     let strict = "SET default_transaction_isolation = 'serializable'";
-    run(
-        db.superuser(),
-        &format!("ALTER DATABASE {} {strict}", db.name()),
-    )
-    .await;
+    run(db.superuser(), &format!("ALTER DATABASE {} {strict}", db.name())).await;
     let pools = join_all((0..6).map(async |_| connect(db.owner_url()).await.unwrap())).await;
     for outcome in join_all(pools[..5].iter().map(|pool| history.up(pool))).await {
         outcome.unwrap();
@@ -86,37 +75,12 @@ async fn a_concurrent_index_build_finishes_while_other_migrators_wait() {
     let open_once_all_wait = async {
         until_someone_is_at_the_gate(&db).await;
         let waiters = "pg_stat_activity WHERE datname = current_database() AND query ~ '^SELECT.*pg_try_advisory_lock'";
-        until(async || {
-            count(
-                db.superuser(),
-                &format!("{waiters} AND pid <> pg_backend_pid()"),
-            )
-            .await
-                == 3
-        })
-        .await;
+        until(async || count(db.superuser(), &format!("{waiters} AND pid <> pg_backend_pid()")).await == 3).await;
         gate.rollback().await.unwrap();
     };
-    let (outcomes, ()) = join(
-        join_all((0..4).map(|_| history.up(db.owner()))),
-        open_once_all_wait,
-    )
-    .await;
-    assert_eq!(
-        outcomes
-            .into_iter()
-            .map(|it| it.unwrap().applied.len())
-            .sum::<usize>(),
-        1
-    );
-    assert_eq!(
-        count(
-            db.owner(),
-            "pg_index WHERE indexrelid = 'tags_name_key'::regclass AND indisvalid"
-        )
-        .await,
-        1
-    );
+    let (outcomes, ()) = join(join_all((0..4).map(|_| history.up(db.owner()))), open_once_all_wait).await;
+    assert_eq!(outcomes.into_iter().map(|it| it.unwrap().applied.len()).sum::<usize>(), 1);
+    assert_eq!(count(db.owner(), "pg_index WHERE indexrelid = 'tags_name_key'::regclass AND indisvalid").await, 1);
 }
 
 #[tokio::test]
@@ -126,11 +90,7 @@ async fn a_table_that_someone_else_makes_during_a_step_is_not_the_steps() {
     let gate = close_gate(&db).await;
     let meanwhile = async {
         until_someone_is_at_the_gate(&db).await;
-        run(
-            db.owner(),
-            "CREATE TABLE private (id serial); CREATE VIEW private_view AS TABLE private",
-        )
-        .await;
+        run(db.owner(), "CREATE TABLE private (id serial); CREATE VIEW private_view AS TABLE private").await;
         run(db.owner(), "CREATE FUNCTION private() RETURNS int RETURN 1").await;
         gate.rollback().await.unwrap();
     };

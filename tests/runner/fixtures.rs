@@ -41,12 +41,7 @@ pub async fn with_notes() -> TestDatabase {
 
 pub fn backbone_steps() -> Vec<String> {
     let history = History::lastro();
-    history
-        .steps()
-        .unwrap()
-        .iter()
-        .map(|step| step.name().to_owned())
-        .collect()
+    history.steps().unwrap().iter().map(|step| step.name().to_owned()).collect()
 }
 
 pub fn names(changes: &[Change]) -> Vec<&str> {
@@ -54,15 +49,11 @@ pub fn names(changes: &[Change]) -> Vec<&str> {
 }
 
 pub async fn run(db: &impl ConnectionTrait, sql: &str) {
-    db.execute_unprepared(sql)
-        .await
-        .unwrap_or_else(|error| panic!("{sql}: {error}"));
+    db.execute_unprepared(sql).await.unwrap_or_else(|error| panic!("{sql}: {error}"));
 }
 
 pub async fn value<T: TryGetable>(db: &impl ConnectionTrait, sql: &str) -> T {
-    let row = db
-        .query_one_raw(Statement::from_string(DbBackend::Postgres, sql))
-        .await;
+    let row = db.query_one_raw(Statement::from_string(DbBackend::Postgres, sql)).await;
     row.unwrap().unwrap().try_get_by_index(0).unwrap()
 }
 
@@ -97,23 +88,14 @@ pub async fn until(mut condition: impl AsyncFnMut() -> bool) {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
     };
-    tokio::time::timeout(Duration::from_secs(120), wait)
-        .await
-        .expect("it never happened");
+    tokio::time::timeout(Duration::from_secs(120), wait).await.expect("it never happened");
 }
 
 /// The `lastro` program, in a folder with no `.env` and with none of the caller's settings.
 pub fn lastro(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_lastro"));
-    command
-        .args(arguments)
-        .current_dir("/")
-        .stdin(Stdio::null())
-        .kill_on_drop(true);
-    command
-        .env_remove("DATABASE_URL")
-        .env_remove("DATABASE_SCHEMA")
-        .env_remove("LASTRO_DESTROY");
+    command.args(arguments).current_dir("/").stdin(Stdio::null()).kill_on_drop(true);
+    command.env_remove("DATABASE_URL").env_remove("DATABASE_SCHEMA").env_remove("LASTRO_DESTROY");
     command
 }
 

@@ -13,14 +13,8 @@ async fn a_server_is_open_to_this_user_alone_and_is_gone_when_dropped() {
     let db = connect(&server.superuser_url("postgres")).await.unwrap();
     assert_eq!(value::<String>(&db, "SHOW listen_addresses").await, "");
     let folder = server.socket_folder().to_owned();
-    assert_eq!(
-        value::<String>(&db, "SHOW unix_socket_directories").await,
-        folder.to_str().unwrap()
-    );
-    assert_eq!(
-        folder.metadata().unwrap().permissions().mode() & 0o777,
-        0o700
-    );
+    assert_eq!(value::<String>(&db, "SHOW unix_socket_directories").await, folder.to_str().unwrap());
+    assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o777, 0o700);
     assert!(server.data_folder().starts_with(&folder));
 
     drop(server);
@@ -38,10 +32,7 @@ async fn a_durable_server_recovers_from_a_crash_at_the_same_url() {
     server.crash().await.unwrap();
     assert!(connect(&url).await.is_err());
     server.start().await.unwrap();
-    assert_says(
-        std::fs::read_to_string(server.log_file()).unwrap(),
-        "automatic recovery in progress",
-    );
+    assert_says(std::fs::read_to_string(server.log_file()).unwrap(), "automatic recovery in progress");
     server.stop().await.unwrap();
     server.start().await.unwrap();
     assert_eq!(count(&connect(&url).await.unwrap(), "kept").await, 1);
@@ -49,13 +40,6 @@ async fn a_durable_server_recovers_from_a_crash_at_the_same_url() {
 
 #[tokio::test]
 async fn a_server_that_will_not_start_shows_its_log() {
-    let error = ServerOptions::default()
-        .setting("no_such_setting", "1")
-        .start()
-        .await
-        .unwrap_err();
-    assert_says(
-        error,
-        "unrecognized configuration parameter \"no_such_setting\"",
-    );
+    let error = ServerOptions::default().setting("no_such_setting", "1").start().await.unwrap_err();
+    assert_says(error, "unrecognized configuration parameter \"no_such_setting\"");
 }

@@ -40,12 +40,7 @@ pub fn read(folder: &str) -> Vec<Case> {
                 "alone" => By::Alone,
                 _ => panic!("{rule}: `{mark}` names no writer"),
             };
-            cases.push(Case {
-                rule: rule.clone(),
-                refused,
-                by,
-                sql,
-            });
+            cases.push(Case { rule: rule.clone(), refused, by, sql });
         }
     }
     cases
@@ -64,10 +59,8 @@ pub async fn check(world: &World, cases: &[Case]) {
         };
         if !right {
             let verdict = if case.refused { "refuse" } else { "accept" };
-            failures.push(format!(
-                "{} should {verdict} ({:?})\n  {}\n  but: {outcome:?}",
-                case.rule, case.by, case.sql
-            ));
+            failures
+                .push(format!("{} should {verdict} ({:?})\n  {}\n  but: {outcome:?}", case.rule, case.by, case.sql));
         }
     }
     assert!(failures.is_empty(), "\n{}", failures.join("\n\n"));
@@ -78,7 +71,6 @@ pub async fn check(world: &World, cases: &[Case]) {
 pub fn answers_for(reported: &str, rule: &str) -> bool {
     reported == rule
         || lastro::entity::schema().rules().any(|(_, declared)| {
-            declared.rule.name() == reported
-                && declared.answers_as.is_some_and(|twin| twin.name() == rule)
+            declared.rule.name() == reported && declared.answers_as.is_some_and(|twin| twin.name() == rule)
         })
 }

@@ -51,18 +51,14 @@ async fn each_table_has_its_agreed_columns_and_demands_no_other() {
             let found = columns.iter().position(|it| it == column);
             columns.remove(found.unwrap_or_else(|| panic!("{table} lacks {column}")));
         }
-        assert!(
-            columns.iter().all(|extra| extra.ends_with(['?', '=', '*'])),
-            "{table}: {columns:?}"
-        );
+        assert!(columns.iter().all(|extra| extra.ends_with(['?', '=', '*'])), "{table}: {columns:?}");
     }
 }
 
 #[tokio::test]
 async fn the_catalogue_follows_the_conventions() {
     let db = TestDatabase::new().await;
-    let tables =
-        "WITH tables AS (SELECT oid FROM pg_class WHERE relnamespace = 'lastro'::regnamespace
+    let tables = "WITH tables AS (SELECT oid FROM pg_class WHERE relnamespace = 'lastro'::regnamespace
                                   AND relkind = 'r' AND relname NOT IN ('migrations', 'roles'))";
     let breaches = [
         (
@@ -95,11 +91,7 @@ async fn the_catalogue_follows_the_conventions() {
 #[tokio::test]
 async fn a_tenant_transaction_cannot_see_the_platform() {
     let world = World::new().await;
-    for table in [
-        "platform_profiles",
-        "platform_profile_permissions",
-        "platform_grants",
-    ] {
+    for table in ["platform_profiles", "platform_profile_permissions", "platform_grants"] {
         let read = format!("SELECT count(*) > 0 FROM {table}");
         assert_eq!(world.attempt(By::Service, "", &read).await, Ok(None));
         let denied = world.attempt(By::Tenant, "", &read).await;

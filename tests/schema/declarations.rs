@@ -39,18 +39,10 @@ fn shop() -> Domain {
 fn assert_faults(domain: Domain, expected: &[&str]) {
     let error = Schema::on(lastro::entity::schema(), [domain]).unwrap_err();
     for text in expected {
-        assert!(
-            error.faults.iter().any(|fault| fault.contains(text)),
-            "no `{text}` in {error}"
-        );
+        assert!(error.faults.iter().any(|fault| fault.contains(text)), "no `{text}` in {error}");
     }
     assert_eq!(error.faults.len(), expected.len(), "{error}");
-    assert!(
-        error
-            .faults
-            .iter()
-            .all(|fault| fault.starts_with("public.things: "))
-    );
+    assert!(error.faults.iter().all(|fault| fault.starts_with("public.things: ")));
 }
 
 things! { names {
@@ -202,10 +194,7 @@ async fn the_other_stock_attributes_reach_the_database() {
     let table = schema.tables().next().unwrap();
     let db = lastro::testing::TestDatabase::new().await;
     let statements = [table.create_statements(), table.foreign_key_statements()].concat();
-    db.owner()
-        .execute_unprepared(&statements.concat())
-        .await
-        .unwrap();
+    db.owner().execute_unprepared(&statements.concat()).await.unwrap();
 
     let made = "SELECT conname::text FROM pg_constraint WHERE conrelid = 'things'::regclass AND contype IN ('c', 'f')
                 UNION SELECT indexname FROM pg_indexes WHERE tablename = 'things'
@@ -222,8 +211,5 @@ async fn the_other_stock_attributes_reach_the_database() {
 fn a_table_that_is_declared_twice_is_refused() {
     let twice = shop().table(honoured::Entity).table(honoured::Entity);
     let error = Schema::on(lastro::entity::schema(), [twice]).unwrap_err();
-    assert_eq!(
-        error.faults[0],
-        "public.things: the table is declared twice"
-    );
+    assert_eq!(error.faults[0], "public.things: the table is declared twice");
 }

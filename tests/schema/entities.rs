@@ -3,9 +3,9 @@
 use lastro::entity::{access::*, audit::*, banking::*, mail::*, tenancy::*};
 use lastro::sea_orm::sea_query::{Expr, ExprTrait, Query};
 use lastro::sea_orm::{
-    ActiveModelBehavior, ActiveModelTrait, ActiveValue::Set, ColumnTrait, ConnectionTrait,
-    DatabaseTransaction, EntityTrait, IntoActiveModel, Iterable, JoinType, LoaderTrait, ModelTrait,
-    QueryFilter, QueryOrder, QuerySelect, QueryTrait, RelationTrait, TransactionTrait,
+    ActiveModelBehavior, ActiveModelTrait, ActiveValue::Set, ColumnTrait, ConnectionTrait, DatabaseTransaction,
+    EntityTrait, IntoActiveModel, Iterable, JoinType, LoaderTrait, ModelTrait, QueryFilter, QueryOrder, QuerySelect,
+    QueryTrait, RelationTrait, TransactionTrait,
 };
 use lastro::uuid::Uuid;
 use lastro::{Error, chrono::DateTime};
@@ -23,13 +23,7 @@ where
     E::Model: IntoActiveModel<E::ActiveModel> + PartialEq,
     E::ActiveModel: ActiveModelBehavior + Send,
 {
-    let load = async || {
-        E::find()
-            .order_by_asc(E::Column::iter().next().unwrap())
-            .all(tx)
-            .await
-            .unwrap()
-    };
+    let load = async || E::find().order_by_asc(E::Column::iter().next().unwrap()).all(tx).await.unwrap();
     let mut row = load().await.remove(0).into_active_model();
     copy(&mut row);
     let inserted = row.insert(tx).await.unwrap();
@@ -37,13 +31,8 @@ where
 
     // Each relation joins exactly the rows that have its whole key.
     for relation in E::Relation::iter() {
-        let joined = E::find()
-            .join(JoinType::InnerJoin, relation.def())
-            .into_query();
-        let mut keyed = Query::select()
-            .expr(1)
-            .from(E::default().table_ref())
-            .take();
+        let joined = E::find().join(JoinType::InnerJoin, relation.def()).into_query();
+        let mut keyed = Query::select().expr(1).from(E::default().table_ref()).take();
         for column in relation.def().from_col {
             keyed.and_where(Expr::col(column).is_not_null());
         }
@@ -118,59 +107,30 @@ async fn every_entity_inserts_loads_joins_and_updates() {
     };
     tx.commit().await.unwrap();
 
-    let tables = lastro::entity::schema()
-        .tables()
-        .map(|table| table.name.table.as_str());
+    let tables = lastro::entity::schema().tables().map(|table| table.name.table.as_str());
     assert_eq!(outcomes.map(|(table, _)| table)[..], Vec::from_iter(tables));
     let refusals = Vec::from_iter(outcomes.iter().filter_map(|(_, rule)| *rule));
-    assert_eq!(
-        refusals,
-        ["events_permanent_check", "email_messages_permanent_check"]
-    );
+    assert_eq!(refusals, ["events_permanent_check", "email_messages_permanent_check"]);
 }
 
 #[tokio::test]
 async fn related_rows_load_both_ways_over_composite_keys() {
     let world = World::new().await;
     let db = &world.service;
-    let member = memberships::Entity::find_by_id(MembershipId(12))
-        .one(db)
-        .await
-        .unwrap()
-        .unwrap();
-    let profile = member
-        .find_related(access_profiles::Entity)
-        .one(db)
-        .await
-        .unwrap();
+    let member = memberships::Entity::find_by_id(MembershipId(12)).one(db).await.unwrap().unwrap();
+    let profile = member.find_related(access_profiles::Entity).one(db).await.unwrap();
     assert_eq!(profile.unwrap().name, "Staff");
-    let links = member
-        .find_related(membership_teams::Entity)
-        .all(db)
-        .await
-        .unwrap();
+    let links = member.find_related(membership_teams::Entity).all(db).await.unwrap();
     assert_eq!(links.len(), 2);
 
-    let tenant = member
-        .find_related(tenants::Entity)
-        .one(db)
-        .await
-        .unwrap()
-        .unwrap();
-    let members = tenant
-        .find_related(memberships::Entity)
-        .order_by_asc(memberships::Column::Id);
+    let tenant = member.find_related(tenants::Entity).one(db).await.unwrap().unwrap();
+    let members = tenant.find_related(memberships::Entity).order_by_asc(memberships::Column::Id);
     let members = members.all(db).await.unwrap();
     let logins = members.load_many(user_logins::Entity, db).await.unwrap();
     assert_eq!(Vec::from_iter(logins.iter().map(Vec::len)), [0, 1, 1, 0]);
 
     let open = bank_assignments::Entity::find().filter(bank_assignments::Column::EndsAt.is_null());
-    let held = open
-        .order_by_id_asc()
-        .find_also_related(brokers::Entity)
-        .all(db)
-        .await
-        .unwrap();
+    let held = open.order_by_id_asc().find_also_related(brokers::Entity).all(db).await.unwrap();
     let holders = held.into_iter().map(|(_, broker)| broker.unwrap().name);
     assert_eq!(Vec::from_iter(holders), ["North", "West"]);
 }

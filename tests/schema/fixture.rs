@@ -26,25 +26,16 @@ FROM pg_tables WHERE schemaname = 'lastro' AND tablename <> 'migrations'";
 
 async fn rewrite(file: &Path) {
     let (server, url) = filled_shop().await;
-    assert_eq!(
-        server.programs().major(),
-        15,
-        "15 cannot read a later version's dump: set LASTRO_PG_BIN"
-    );
+    assert_eq!(server.programs().major(), 15, "15 cannot read a later version's dump: set LASTRO_PG_BIN");
     let dump = call(server.programs(), "pg_dump", &url, &[]);
     // An older psql does not know these two commands.
-    let kept = dump
-        .lines()
-        .filter(|line| !line.starts_with("\\restrict") && !line.starts_with("\\unrestrict"));
+    let kept = dump.lines().filter(|line| !line.starts_with("\\restrict") && !line.starts_with("\\unrestrict"));
     fs::write(file, kept.flat_map(|line| [line, "\n"]).collect::<String>()).unwrap();
 }
 
 async fn counts(db: &DatabaseConnection) -> Vec<String> {
     let counts = texts(db, COUNTS).await;
-    assert!(
-        counts.len() > 20 && counts.iter().all(|count| !count.ends_with(" 0")),
-        "{counts:?}"
-    );
+    assert!(counts.len() > 20 && counts.iter().all(|count| !count.ends_with(" 0")), "{counts:?}");
     counts
 }
 
@@ -55,17 +46,9 @@ async fn each_fixture_restores_migrates_and_verifies_with_its_rows_kept() {
     if std::env::var_os(REWRITE).is_some() {
         rewrite(&current).await;
     }
-    let advice = format!(
-        "unless this version is released, run `{REWRITE}=1 cargo test --test schema fixture`"
-    );
-    let files: Vec<PathBuf> = fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .collect();
-    assert!(
-        files.contains(&current),
-        "this version has no fixture: {advice}"
-    );
+    let advice = format!("unless this version is released, run `{REWRITE}=1 cargo test --test schema fixture`");
+    let files: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert!(files.contains(&current), "this version has no fixture: {advice}");
 
     for file in files {
         let server = Server::temporary().await.unwrap();
@@ -78,10 +61,7 @@ async fn each_fixture_restores_migrates_and_verifies_with_its_rows_kept() {
             panic!("{}: {error}\n{advice}", file.display());
         }
         let after = texts(&owner, COUNTS).await;
-        assert!(
-            before.iter().all(|count| after.contains(count)),
-            "{before:?} became {after:?}"
-        );
+        assert!(before.iter().all(|count| after.contains(count)), "{before:?} became {after:?}");
         assert_verified(&World::on(&server, "shop").await.service).await;
     }
 }

@@ -17,14 +17,8 @@ use crate::world::ROWS;
 const NO_RACE: [(&str, &str); 7] = [
     ("events_caused_by_execution_fkey", "its parent is permanent"),
     ("task_executions_event_fkey", "its parent is permanent"),
-    (
-        "email_delivery_attempts_message_fkey",
-        "its parent is permanent",
-    ),
-    (
-        "email_delivery_attempts_message_key",
-        "the key by delivery implies it, and is raced",
-    ),
+    ("email_delivery_attempts_message_fkey", "its parent is permanent"),
+    ("email_delivery_attempts_message_key", "the key by delivery implies it, and is raced"),
     ("task_executions_start_check", "it reads one row"),
     ("email_delivery_attempts_start_check", "it reads one row"),
     ("email_delivery_attempts_updated_check", "it reads one row"),
@@ -32,26 +26,14 @@ const NO_RACE: [(&str, &str); 7] = [
 
 /// Rules behind another, which refuses the same writes first.
 const ALSO_REFUSED_BY: [(&str, &str); 2] = [
-    (
-        "membership_brokers_broker_fkey",
-        "membership_brokers_profile_fkey",
-    ),
-    (
-        "email_delivery_attempts_requester_fkey",
-        "email_delivery_attempts_requester_check",
-    ),
+    ("membership_brokers_broker_fkey", "membership_brokers_profile_fkey"),
+    ("email_delivery_attempts_requester_fkey", "email_delivery_attempts_requester_check"),
 ];
 
 pub async fn database() -> TestDatabase {
     let db = TestDatabase::new().await;
-    let path = format!(
-        r#"ALTER DATABASE "{}" SET search_path = public, lastro"#,
-        db.name()
-    );
-    let functions = format!(
-        "SET LOCAL search_path = public, lastro; {}",
-        include_str!("race_rows.sql")
-    );
+    let path = format!(r#"ALTER DATABASE "{}" SET search_path = public, lastro"#, db.name());
+    let functions = format!("SET LOCAL search_path = public, lastro; {}", include_str!("race_rows.sql"));
     for sql in [ROWS, &path, &functions] {
         db.owner().execute_unprepared(sql).await.unwrap();
     }
@@ -60,26 +42,17 @@ pub async fn database() -> TestDatabase {
 
 /// Runs a race, and gives its report with the number of runs that broke the rule.
 pub async fn run(db: &TestDatabase, section: &Section) -> (RaceReport, usize) {
-    let race = section
-        .parts
-        .iter()
-        .fold(Race::new(), |race, (mark, sql)| match mark.as_str() {
-            "setup" => race.setup(sql),
-            "first" => race.first(sql),
-            "second" | "then second" => race.second(sql),
-            "both" => race.first(sql).second(sql),
-            "invariant" => race.invariant(sql),
-            _ => panic!("{}: `{mark}` is no part of a race", section.rule),
-        });
-    let report = race
-        .run(db.service())
-        .await
-        .unwrap_or_else(|error| panic!("{}: {error}", section.rule));
+    let race = section.parts.iter().fold(Race::new(), |race, (mark, sql)| match mark.as_str() {
+        "setup" => race.setup(sql),
+        "first" => race.first(sql),
+        "second" | "then second" => race.second(sql),
+        "both" => race.first(sql).second(sql),
+        "invariant" => race.invariant(sql),
+        _ => panic!("{}: `{mark}` is no part of a race", section.rule),
+    });
+    let report = race.run(db.service()).await.unwrap_or_else(|error| panic!("{}: {error}", section.rule));
     let may_follow = section.parts.iter().any(|(mark, _)| mark == "then second");
-    let broken = report
-        .leaks()
-        .filter(|run| !may_follow || run.commits[0] == Side::Second)
-        .count();
+    let broken = report.leaks().filter(|run| !may_follow || run.commits[0] == Side::Second).count();
     (report, broken)
 }
 
@@ -101,10 +74,7 @@ async fn check(file: &str) {
         } else if let Some(run) = report.runs.iter().find(|run| run.commits.is_empty()) {
             failures.push(format!("{rule} let neither commit: {run}"));
         } else if refuses && !report.runs.iter().any(by_its_rule) {
-            failures.push(format!(
-                "{rule} refused nothing, so this is not its race: {}",
-                report.runs[0]
-            ));
+            failures.push(format!("{rule} refused nothing, so this is not its race: {}", report.runs[0]));
         }
         runs += report.runs.len();
     }
@@ -143,10 +113,7 @@ fn spans_rows(declared: &Declared) -> bool {
         RuleKind::Unique => !is_identity(declared),
         RuleKind::ForeignKey => declared.columns != ["tenant_id"],
         RuleKind::Exclusion => true,
-        RuleKind::Trigger => matches!(
-            declared.enforcement,
-            Enforcement::Sidecar { draft: None, .. }
-        ),
+        RuleKind::Trigger => matches!(declared.enforcement, Enforcement::Sidecar { draft: None, .. }),
         _ => false,
     }
 }
@@ -155,13 +122,8 @@ fn spans_rows(declared: &Declared) -> bool {
 fn every_rule_that_spans_rows_has_a_race_or_a_reason() {
     let races = script::read("races");
     let is_raced = |name: &str| races.iter().any(|race| race.rule == name);
-    let rules = lastro::entity::schema()
-        .rules()
-        .filter(|(_, declared)| spans_rows(declared));
-    let mut unraced: Vec<_> = rules
-        .map(|(_, declared)| declared.rule.name())
-        .filter(|name| !is_raced(name))
-        .collect();
+    let rules = lastro::entity::schema().rules().filter(|(_, declared)| spans_rows(declared));
+    let mut unraced: Vec<_> = rules.map(|(_, declared)| declared.rule.name()).filter(|name| !is_raced(name)).collect();
     let mut excused = NO_RACE.map(|(name, _)| name);
     unraced.sort();
     excused.sort();

@@ -27,32 +27,19 @@ async fn contents(db: &DatabaseConnection) -> Vec<String> {
 
 fn attempt(programs: &Programs, program: &str, url: &str, arguments: &[&str]) -> Output {
     let mut command = Command::new(programs.path(program));
-    command
-        .args(["--dbname", url])
-        .args(arguments)
-        .output()
-        .unwrap()
+    command.args(["--dbname", url]).args(arguments).output().unwrap()
 }
 
 /// Runs one of PostgreSQL's programs on a database, and gives what it printed.
 pub fn call(programs: &Programs, program: &str, url: &str, arguments: &[&str]) -> String {
     let output = attempt(programs, program, url, arguments);
-    assert!(
-        output.status.success(),
-        "{program}: {}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    assert!(output.status.success(), "{program}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
 
 /// Runs a plain dump, stopping on error.
 pub fn run_file(programs: &Programs, url: &str, file: &Path) {
-    let arguments = [
-        "-X",
-        "--set=ON_ERROR_STOP=1",
-        "--file",
-        file.to_str().unwrap(),
-    ];
+    let arguments = ["-X", "--set=ON_ERROR_STOP=1", "--file", file.to_str().unwrap()];
     call(programs, "psql", url, &arguments);
 }
 
@@ -80,11 +67,7 @@ async fn assert_whole(copy: &World, original: &DatabaseConnection) {
 }
 
 /// Dumps a filled database to `file` and has `restore` bring it into another of the same cluster.
-async fn copied(
-    copy: TestDatabase,
-    dump: &[&str],
-    restore: impl Fn(&Programs, &TestDatabase, &Path),
-) {
+async fn copied(copy: TestDatabase, dump: &[&str], restore: impl Fn(&Programs, &TestDatabase, &Path)) {
     let world = World::new().await;
     let original = world.test_database.as_ref().unwrap();
     let programs = original.programs().await.unwrap();
@@ -100,9 +83,7 @@ async fn copied(
 
 #[tokio::test]
 async fn a_plain_dump_restores_whole() {
-    let restore = |programs: &Programs, copy: &TestDatabase, file: &Path| {
-        run_file(programs, copy.owner_url(), file)
-    };
+    let restore = |programs: &Programs, copy: &TestDatabase, file: &Path| run_file(programs, copy.owner_url(), file);
     copied(TestDatabase::empty().await, &[], restore).await;
 }
 
@@ -112,33 +93,16 @@ async fn a_parallel_dump_restores_whole_in_parallel() {
         let arguments = ["--jobs=4", "--exit-on-error", file.to_str().unwrap()];
         call(programs, "pg_restore", copy.owner_url(), &arguments);
     };
-    copied(
-        TestDatabase::empty().await,
-        &["--format=directory", "--jobs=4"],
-        restore,
-    )
-    .await;
+    copied(TestDatabase::empty().await, &["--format=directory", "--jobs=4"], restore).await;
 }
 
 #[tokio::test]
 async fn the_rows_alone_restore_into_a_migrated_database_in_replica_mode() {
     let restore = |programs: &Programs, copy: &TestDatabase, file: &Path| {
-        let (replica, file) = (
-            "--command=SET session_replication_role = replica",
-            file.to_str().unwrap(),
-        );
-        call(
-            programs,
-            "psql",
-            copy.superuser_url(),
-            &["-X", "--set=ON_ERROR_STOP=1", replica, "--file", file],
-        );
+        let (replica, file) = ("--command=SET session_replication_role = replica", file.to_str().unwrap());
+        call(programs, "psql", copy.superuser_url(), &["-X", "--set=ON_ERROR_STOP=1", replica, "--file", file]);
     };
-    let dump = [
-        "--data-only",
-        "--exclude-table=lastro.migrations",
-        "--exclude-table=lastro.roles",
-    ];
+    let dump = ["--data-only", "--exclude-table=lastro.migrations", "--exclude-table=lastro.roles"];
     copied(TestDatabase::new().await, &dump, restore).await;
 }
 
@@ -149,39 +113,22 @@ async fn moved(options: ServerOptions, roles_first: bool) {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("dump");
     let file = file.to_str().unwrap();
-    call(
-        new.programs(),
-        "pg_dump",
-        &old_url,
-        &["--format=custom", "--file", file],
-    );
+    call(new.programs(), "pg_dump", &old_url, &["--format=custom", "--file", file]);
 
     let url = new.create_database("shop").await.unwrap();
     let owner = connect(&url).await.unwrap();
     if roles_first {
         roles::repair(&owner).await.unwrap();
-        call(
-            new.programs(),
-            "pg_restore",
-            &url,
-            &["--exit-on-error", file],
-        );
+        call(new.programs(), "pg_restore", &url, &["--exit-on-error", file]);
     } else {
         let complaints = attempt(new.programs(), "pg_restore", &url, &[file]).stderr;
         let complaints = String::from_utf8(complaints).unwrap();
         let mut errors = complaints.lines().filter(|line| line.contains("ERROR:"));
-        assert!(
-            errors.all(|line| line.contains("role \"shop_")),
-            "{complaints}"
-        );
+        assert!(errors.all(|line| line.contains("role \"shop_")), "{complaints}");
     }
     let repaired = roles::repair(&owner).await.unwrap();
     assert!(roles_first || !repaired.drift.is_empty());
-    assert_whole(
-        &World::on(&new, "shop").await,
-        &connect(&old_url).await.unwrap(),
-    )
-    .await;
+    assert_whole(&World::on(&new, "shop").await, &connect(&old_url).await.unwrap()).await;
 }
 
 #[tokio::test]
@@ -193,8 +140,7 @@ async fn in_a_new_cluster_roles_brings_back_the_grants_that_a_restore_could_not_
 #[tokio::test]
 async fn a_dump_restores_whole_into_a_later_version() {
     let mut options = ServerOptions::default();
-    if let Some(folder) = std::env::var_os("LASTRO_NEXT_PG_BIN").filter(|folder| !folder.is_empty())
-    {
+    if let Some(folder) = std::env::var_os("LASTRO_NEXT_PG_BIN").filter(|folder| !folder.is_empty()) {
         options = options.programs(Programs::at(folder).unwrap());
     }
     moved(options, true).await;

@@ -71,20 +71,14 @@ impl World {
             By::Service => (&self.service, ""),
             By::Owner => (&self.owner, ""),
             By::Tenant => (&self.service, "SELECT enter_tenant(1)"),
-            By::Replica => (
-                &self.superuser,
-                "SET LOCAL session_replication_role = replica",
-            ),
+            By::Replica => (&self.superuser, "SET LOCAL session_replication_role = replica"),
             By::Alone => (&self.superuser, include_str!("alone.sql")),
         };
         let mut tx = pool.get_postgres_connection_pool().begin().await.unwrap();
         let prelude = format!(
             "SET LOCAL search_path = lastro; SET LOCAL TIME ZONE 'UTC'; SET LOCAL test.rule = '{rule}'; {prelude}"
         );
-        sqlx::raw_sql(AssertSqlSafe(prelude))
-            .execute(&mut *tx)
-            .await
-            .unwrap();
+        sqlx::raw_sql(AssertSqlSafe(prelude)).execute(&mut *tx).await.unwrap();
         let outcome = run(&mut tx, sql).await;
         tx.rollback().await.unwrap();
         match outcome {
@@ -103,11 +97,7 @@ async fn run(connection: &mut PgConnection, sql: &str) -> sqlx::Result<bool> {
         match answer {
             Either::Left(done) => touched += done.rows_affected(),
             // A function that returns nothing is called for its effect.
-            Either::Right(row) => {
-                all_true &= row
-                    .try_get(0)
-                    .map_or(true, |it: Option<bool>| it == Some(true))
-            }
+            Either::Right(row) => all_true &= row.try_get(0).map_or(true, |it: Option<bool>| it == Some(true)),
         }
     }
     Ok(touched > 0 && all_true)
@@ -129,8 +119,5 @@ pub fn refusing_rule(error: &sqlx::Error) -> Option<String> {
 /// The first column of each row of a query, which is text.
 pub async fn texts(db: &DatabaseConnection, sql: &str) -> Vec<String> {
     let query = sqlx::query_scalar(AssertSqlSafe(sql));
-    query
-        .fetch_all(db.get_postgres_connection_pool())
-        .await
-        .unwrap()
+    query.fetch_all(db.get_postgres_connection_pool()).await.unwrap()
 }

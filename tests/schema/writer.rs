@@ -18,23 +18,13 @@ impl Writer<'_> {
 
     pub fn columns_in(&self, list: &'static str) -> Vec<&'static str> {
         let pairs = list.split_whitespace().filter_map(|it| it.split_once('.'));
-        pairs
-            .filter(|(table, _)| *table == self.name)
-            .map(|(_, column)| column)
-            .collect()
+        pairs.filter(|(table, _)| *table == self.name).map(|(_, column)| column).collect()
     }
 
     pub fn rule_of(&self, column: &str, says: &str) -> &'static str {
         let start = format!("`{column}` {says}");
-        let found = self
-            .table
-            .rules
-            .iter()
-            .find(|it| it.rule.sentence().starts_with(&start));
-        found
-            .unwrap_or_else(|| panic!("{} has no rule: {start}", self.name))
-            .rule
-            .name()
+        let found = self.table.rules.iter().find(|it| it.rule.sentence().starts_with(&start));
+        found.unwrap_or_else(|| panic!("{} has no rule: {start}", self.name)).rule.name()
     }
 
     pub fn copy(&self, changes: &[(&str, &str)]) -> String {
@@ -43,18 +33,11 @@ impl Writer<'_> {
 
     /// Inserts a row again, with other values in some columns.
     pub fn copy_where(&self, changes: &[(&str, &str)], condition: &str) -> String {
-        let written = self
-            .table
-            .columns
-            .iter()
-            .filter(|field| field.generated.is_none());
+        let written = self.table.columns.iter().filter(|field| field.generated.is_none());
         let (columns, values): (Vec<&str>, Vec<&str>) = written
             .map(|field| {
                 let change = changes.iter().find(|(column, _)| *column == field.name);
-                (
-                    field.name.as_str(),
-                    change.map_or(field.name.as_str(), |(_, value)| *value),
-                )
+                (field.name.as_str(), change.map_or(field.name.as_str(), |(_, value)| *value))
             })
             .unzip();
         let (table, columns, values) = (self.name, columns.join(", "), values.join(", "));
@@ -65,20 +48,10 @@ impl Writer<'_> {
     }
 
     pub fn accepts(&mut self, rule: &str, by: By, sql: String) {
-        self.cases.push(Case {
-            rule: rule.into(),
-            refused: false,
-            by,
-            sql,
-        });
+        self.cases.push(Case { rule: rule.into(), refused: false, by, sql });
     }
 
     pub fn refuses(&mut self, rule: &str, by: By, sql: String) {
-        self.cases.push(Case {
-            rule: rule.into(),
-            refused: true,
-            by,
-            sql,
-        });
+        self.cases.push(Case { rule: rule.into(), refused: true, by, sql });
     }
 }

@@ -21,14 +21,9 @@ async fn send(attempt: i64, post: Data<Arc<Post>>) -> Result<(), BoxDynError> {
 pub async fn deliver(pool: PgPool, count: usize) -> Result<Json> {
     PostgresStorage::setup(&pool).await?;
     let post = Post::new(&pool, count);
-    let config = Config::default()
-        .queue(QUEUE)
-        .batch_size(IN_FLIGHT)
-        .lock_tasks(false);
+    let config = Config::default().queue(QUEUE).batch_size(IN_FLIGHT).lock_tasks(false);
     let eager = Strategy::new().interval(std::time::Duration::from_millis(5));
-    let backend = PostgresStorage::<i64>::new(&pool)
-        .with_config(config)
-        .poll_with_strategy(eager);
+    let backend = PostgresStorage::<i64>::new(&pool).with_config(config).poll_with_strategy(eager);
     let worker = WorkerBuilder::new("mailer")
         .backend(backend)
         .data(Arc::clone(&post))
@@ -38,12 +33,7 @@ pub async fn deliver(pool: PgPool, count: usize) -> Result<Json> {
     post.measure(
         async |transaction, attempts| {
             let task = |attempt: i64| TaskBuilder::new(attempt.to_string().into_bytes()).build();
-            Ok(push_tasks(
-                &mut **transaction,
-                QUEUE,
-                attempts.into_iter().map(task).collect(),
-            )
-            .await?)
+            Ok(push_tasks(&mut **transaction, QUEUE, attempts.into_iter().map(task).collect()).await?)
         },
         async { Ok(worker.run().await?) },
     )

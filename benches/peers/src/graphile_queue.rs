@@ -4,9 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use graphile_worker::{
-    IntoTaskHandlerResult, JobSpec, LocalQueueConfig, TaskHandler, WorkerContext, WorkerOptions,
-};
+use graphile_worker::{IntoTaskHandlerResult, JobSpec, LocalQueueConfig, TaskHandler, WorkerContext, WorkerOptions};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use sqlx::PgPool;
@@ -23,9 +21,7 @@ impl TaskHandler for SendMail {
     const IDENTIFIER: &'static str = "send_mail";
 
     async fn run(self, context: WorkerContext) -> impl IntoTaskHandlerResult {
-        let post = context
-            .get_ext::<Arc<Post>>()
-            .expect("the worker was given one");
+        let post = context.get_ext::<Arc<Post>>().expect("the worker was given one");
         post.send(&self.attempts).await
     }
 }
@@ -50,20 +46,9 @@ pub async fn deliver(pool: PgPool, count: usize, per_job: usize) -> Result<Json>
     let spec = JobSpec::default();
     post.measure(
         async |transaction, attempts| {
-            let job = |attempts: &[i64]| {
-                (
-                    SendMail {
-                        attempts: attempts.to_vec(),
-                    },
-                    &spec,
-                )
-            };
+            let job = |attempts: &[i64]| (SendMail { attempts: attempts.to_vec() }, &spec);
             let jobs: Vec<_> = attempts.chunks(per_job).map(job).collect();
-            worker
-                .create_utils()
-                .with_executor(transaction)
-                .add_jobs(&jobs)
-                .await?;
+            worker.create_utils().with_executor(transaction).add_jobs(&jobs).await?;
             Ok(())
         },
         async { Ok(worker.run().await?) },
@@ -83,11 +68,7 @@ pub async fn wake(pool: PgPool, count: usize) -> Result<Json> {
         let mut transaction = pool.begin().await?;
         let attempts = store(&mut transaction, number..number + 1).await?;
         let job = SendMail { attempts };
-        queue
-            .clone()
-            .with_executor(&mut transaction)
-            .add_job(job, JobSpec::default())
-            .await?;
+        queue.clone().with_executor(&mut transaction).add_job(job, JobSpec::default()).await?;
         let start = Instant::now();
         transaction.commit().await?;
         handed_over.changed().await?;

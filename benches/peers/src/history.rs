@@ -37,12 +37,7 @@ pub async fn store(db: &mut PgConnection, numbers: Range<usize>) -> Result<Vec<i
         .bind(column(|it| &it.text))
         .bind(column(|it| &it.html))
         .bind(column(|it| &it.recipient))
-        .bind(
-            letters
-                .iter()
-                .map(|it| it.context.clone())
-                .collect::<Vec<_>>(),
-        );
+        .bind(letters.iter().map(|it| it.context.clone()).collect::<Vec<_>>());
     Ok(query.fetch_all(db).await?)
 }
 
@@ -61,13 +56,7 @@ pub struct Post {
 impl Post {
     pub fn new(pool: &PgPool, count: usize) -> Arc<Self> {
         let handed_over = watch::Sender::new(Instant::now());
-        Arc::new(Self {
-            pool: pool.clone(),
-            count,
-            left: count.into(),
-            done: Notify::new(),
-            handed_over,
-        })
+        Arc::new(Self { pool: pool.clone(), count, left: count.into(), done: Notify::new(), handed_over })
     }
 
     /// Requests all the mail, each batch in one transaction with its jobs, and then runs the worker
@@ -80,8 +69,7 @@ impl Post {
         let client = async |first: usize| {
             for start in (first * BATCH..self.count).step_by(CLIENTS * BATCH) {
                 let mut transaction = self.pool.begin().await?;
-                let attempts =
-                    store(&mut transaction, start..self.count.min(start + BATCH)).await?;
+                let attempts = store(&mut transaction, start..self.count.min(start + BATCH)).await?;
                 enqueue(&mut transaction, attempts).await?;
                 transaction.commit().await?;
             }
@@ -102,11 +90,7 @@ impl Post {
     /// Reads each message, gives it to a transport that does nothing, and records the outcome.
     pub async fn send(&self, attempts: &[i64]) -> Result<(), sqlx::Error> {
         // A list of one would have the statement planned at every call.
-        let among = if attempts.len() == 1 {
-            "a.id = ($1::bigint[])[1]"
-        } else {
-            "a.id = ANY ($1)"
-        };
+        let among = if attempts.len() == 1 { "a.id = ($1::bigint[])[1]" } else { "a.id = ANY ($1)" };
         let read = format!(
             "SELECT a.recipient_email, m.subject, m.content_text, m.content_html
              FROM lastro.email_delivery_attempts a JOIN lastro.email_messages m ON m.id = a.email_message_id
@@ -117,15 +101,10 @@ impl Post {
              SET status = 'sent', sent_at = now(), updated_at = now(), provider = 'null' WHERE {among}"
         );
         let mut db = self.pool.acquire().await?;
-        let mail: Vec<(String, String, String, String)> = sqlx::query_as(sqlx::AssertSqlSafe(read))
-            .bind(attempts)
-            .fetch_all(&mut *db)
-            .await?;
+        let mail: Vec<(String, String, String, String)> =
+            sqlx::query_as(sqlx::AssertSqlSafe(read)).bind(attempts).fetch_all(&mut *db).await?;
         self.handed_over.send_replace(Instant::now());
-        sqlx::query(sqlx::AssertSqlSafe(record))
-            .bind(attempts)
-            .execute(&mut *db)
-            .await?;
+        sqlx::query(sqlx::AssertSqlSafe(record)).bind(attempts).execute(&mut *db).await?;
         if self.left.fetch_sub(mail.len(), Relaxed) == mail.len() {
             self.done.notify_one();
         }

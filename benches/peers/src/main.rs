@@ -22,9 +22,7 @@ async fn main() -> Result<()> {
     let [mode, url, count] = &arguments[..] else {
         bail!("usage: lastro-peers MODE URL COUNT");
     };
-    let options = PgPoolOptions::new()
-        .max_connections(CONNECTIONS)
-        .test_before_acquire(false);
+    let options = PgPoolOptions::new().max_connections(CONNECTIONS).test_before_acquire(false);
     let (pool, count) = (options.connect(url).await?, count.parse()?);
     let mut report = match mode.as_str() {
         "apalis" => apalis_queue::deliver(pool, count).await?,

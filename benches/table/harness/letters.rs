@@ -24,14 +24,9 @@ pub struct Letter {
 
 /// Seven in ten are everyday mail, and one in ten is about an administrator.
 pub fn letter(number: usize) -> Letter {
-    static BODIES: LazyLock<Vec<(String, String)>> =
-        LazyLock::new(|| (0..256).map(bodies).collect());
-    const ADMINISTRATIVE: [&str; 4] = [
-        "account_created",
-        "new_affiliation",
-        "account_email_changed",
-        "administrative_change",
-    ];
+    static BODIES: LazyLock<Vec<(String, String)>> = LazyLock::new(|| (0..256).map(bodies).collect());
+    const ADMINISTRATIVE: [&str; 4] =
+        ["account_created", "new_affiliation", "account_email_changed", "administrative_change"];
     let about = match number % 10 {
         0 => Some("campus_administrator"),
         1 | 2 => Some("teacher"),
@@ -62,20 +57,13 @@ pub fn idle_pause(number: usize) -> Duration {
 
 /// Words from a small vocabulary, so that bodies compress as prose does.
 fn bodies(seed: u64) -> (String, String) {
-    const STYLE: &str =
-        "margin:0 0 16px;font-family:Helvetica,Arial,sans-serif;font-size:15px;line-height:22px";
+    const STYLE: &str = "margin:0 0 16px;font-family:Helvetica,Arial,sans-serif;font-size:15px;line-height:22px";
     let mut random = fastrand::Rng::with_seed(seed);
     let mut word = || {
         let mut spelling = fastrand::Rng::with_seed(800_f64.powf(random.f64()) as u64);
-        (0..spelling.usize(2..10))
-            .map(|_| spelling.lowercase())
-            .collect::<String>()
+        (0..spelling.usize(2..10)).map(|_| spelling.lowercase()).collect::<String>()
     };
-    let lines: Vec<String> = (0..16)
-        .map(|_| [(); 10].map(|()| word()).join(" "))
-        .collect();
-    let html = lines
-        .iter()
-        .map(|line| format!("<tr><td style=\"{STYLE}\">\n{line}</td></tr>\n"));
+    let lines: Vec<String> = (0..16).map(|_| [(); 10].map(|()| word()).join(" ")).collect();
+    let html = lines.iter().map(|line| format!("<tr><td style=\"{STYLE}\">\n{line}</td></tr>\n"));
     (lines.join("\n"), html.collect())
 }

@@ -50,20 +50,9 @@ pub struct Database {
 impl Bench {
     pub async fn start(quick: bool, tenfold: bool) -> Result<Self> {
         let set = |options: ServerOptions, (name, value)| options.setting(name, value);
-        let server = SETTINGS
-            .into_iter()
-            .fold(ServerOptions::default().durable(), set)
-            .start()
-            .await?;
+        let server = SETTINGS.into_iter().fold(ServerOptions::default().durable(), set).start().await?;
         let admin = connect(&server.superuser_url("postgres")).await?;
-        Ok(Self {
-            server,
-            worlds: Worlds::default(),
-            admin,
-            names_given: 0.into(),
-            quick,
-            tenfold,
-        })
+        Ok(Self { server, worlds: Worlds::default(), admin, names_given: 0.into(), quick, tenfold })
     }
 
     /// A stated size, or a tenth of it in a quick run.
@@ -73,22 +62,13 @@ impl Bench {
 
     /// The size and the number of rounds of a row that takes minutes at ten times its size.
     pub fn slow_row(&self, usual: usize) -> (usize, usize) {
-        if self.tenfold {
-            (self.size(usual * 10), 1)
-        } else {
-            (self.size(usual), 3)
-        }
+        if self.tenfold { (self.size(usual * 10), 1) } else { (self.size(usual), 3) }
     }
 
     pub async fn empty(&self) -> Result<Database> {
         let name = self.next_name();
         let owner_url = self.server.create_database(&name).await?;
-        Ok(Database {
-            owner_url,
-            superuser_url: self.server.superuser_url(&name),
-            name,
-            service_url: None,
-        })
+        Ok(Database { owner_url, superuser_url: self.server.superuser_url(&name), name, service_url: None })
     }
 
     pub async fn migrated(&self, history: &History) -> Result<Database> {
@@ -97,22 +77,14 @@ impl Bench {
         history.up(&owner).await?;
         let service = roles::review(&owner).await?.roles.service;
         owner.close().await?;
-        self.admin
-            .execute_unprepared(&format!("ALTER ROLE {service} LOGIN"))
-            .await?;
-        Ok(Database {
-            service_url: Some(self.server.url(&service, &database.name)),
-            ..database
-        })
+        self.admin.execute_unprepared(&format!("ALTER ROLE {service} LOGIN")).await?;
+        Ok(Database { service_url: Some(self.server.url(&service, &database.name)), ..database })
     }
 
     /// A copy of a database that nobody is using. It shares the original's roles.
     pub async fn copy(&self, original: &Database) -> Result<Database> {
         let name = self.next_name();
-        let create = format!(
-            "CREATE DATABASE {name} OWNER lastro_owner TEMPLATE {} STRATEGY file_copy",
-            original.name
-        );
+        let create = format!("CREATE DATABASE {name} OWNER lastro_owner TEMPLATE {} STRATEGY file_copy", original.name);
         self.admin.execute_unprepared(&create).await?;
         let moved = |url: &str| format!("{}{name}", url.trim_end_matches(&original.name));
         Ok(Database {
@@ -124,9 +96,7 @@ impl Bench {
     }
 
     pub async fn discard(&self, database: Database) -> Result<()> {
-        self.admin
-            .execute_unprepared(&format!("DROP DATABASE {} WITH (FORCE)", database.name))
-            .await?;
+        self.admin.execute_unprepared(&format!("DROP DATABASE {} WITH (FORCE)", database.name)).await?;
         Ok(())
     }
 
@@ -137,9 +107,7 @@ impl Bench {
 
 impl Database {
     pub fn service_url(&self) -> &str {
-        self.service_url
-            .as_deref()
-            .expect("the database was made by `migrated`")
+        self.service_url.as_deref().expect("the database was made by `migrated`")
     }
 
     /// The pool that a service would open.
@@ -163,10 +131,7 @@ impl Database {
     }
 
     pub async fn count(&self, from: &str) -> Result<usize> {
-        Ok(self
-            .ask::<i64>(&format!("SELECT count(*) FROM {from}"))
-            .await?[0]
-            .try_into()?)
+        Ok(self.ask::<i64>(&format!("SELECT count(*) FROM {from}")).await?[0].try_into()?)
     }
 
     /// Has the sessions that start from now on counted in `pg_stat_statements`.
@@ -181,10 +146,6 @@ impl Database {
 
 /// Each row of a query, as a value or a tuple.
 pub async fn rows<T: TryGetableMany>(db: &impl ConnectionTrait, sql: &str) -> Result<Vec<T>> {
-    let rows = db
-        .query_all_raw(Statement::from_string(DbBackend::Postgres, sql))
-        .await?;
-    rows.iter()
-        .map(|row| Ok(row.try_get_many_by_index()?))
-        .collect()
+    let rows = db.query_all_raw(Statement::from_string(DbBackend::Postgres, sql)).await?;
+    rows.iter().map(|row| Ok(row.try_get_many_by_index()?)).collect()
 }

@@ -11,11 +11,7 @@ use super::Result;
 
 /// Runs a program, which must succeed.
 pub async fn run(command: &mut Command) -> Result<Output> {
-    let output = command
-        .stdin(Stdio::null())
-        .kill_on_drop(true)
-        .output()
-        .await?;
+    let output = command.stdin(Stdio::null()).kill_on_drop(true).output().await?;
     if output.status.success() {
         return Ok(output);
     }
@@ -33,9 +29,7 @@ pub async fn rust_peer<T: DeserializeOwned>(mode: &str, url: &str, count: usize)
     static BUILT: OnceCell<Output> = OnceCell::const_new();
     let build = ["build", "--release", "--locked", "--target-dir", "target"];
     let mut cargo = Command::new(env!("CARGO"));
-    BUILT
-        .get_or_try_init(|| run(cargo.args(build).current_dir(peers())))
-        .await?;
+    BUILT.get_or_try_init(|| run(cargo.args(build).current_dir(peers()))).await?;
     let mut peer = Command::new(peers().join("target/release/lastro-peers"));
     report(peer.args([mode, url, &count.to_string()])).await
 }
@@ -55,7 +49,5 @@ async fn report<T: DeserializeOwned>(command: &mut Command) -> Result<T> {
 }
 
 fn peers() -> PathBuf {
-    [env!("CARGO_MANIFEST_DIR"), "benches/peers"]
-        .iter()
-        .collect()
+    [env!("CARGO_MANIFEST_DIR"), "benches/peers"].iter().collect()
 }

@@ -39,11 +39,7 @@ pub async fn seconds<T>(work: impl Future<Output = Result<T>>) -> Result<f64> {
 }
 
 /// The seconds that `clients` take to share `count` numbered calls.
-pub async fn share(
-    clients: usize,
-    count: usize,
-    call: impl AsyncFn(usize) -> Result<()>,
-) -> Result<f64> {
+pub async fn share(clients: usize, count: usize, call: impl AsyncFn(usize) -> Result<()>) -> Result<f64> {
     let client = async |first: usize| {
         for number in (first..count).step_by(clients) {
             call(number).await?;

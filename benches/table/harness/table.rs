@@ -27,43 +27,27 @@ pub struct Work {
 }
 
 pub fn print_heading() {
-    println!(
-        "| # | Work | Lastro | Beside | That | Ratio | Target | Met |\n|---|---|---|---|---|---|---|---|"
-    );
+    println!("| # | Work | Lastro | Beside | That | Ratio | Target | Met |\n|---|---|---|---|---|---|---|---|");
 }
 
 /// A line that is no ratio.
 pub fn print_fact(row: u8, work: &str, found: &str, target: &str, met: bool) {
-    println!(
-        "| {row} | {work} | {found} | | | | {target} | {} |",
-        verdict(met)
-    );
+    println!("| {row} | {work} | {found} | | | | {target} | {} |", verdict(met));
 }
 
 impl Work {
     /// Prints the line that compares it with another side, whose figure is missing if it is not installed.
     pub fn beside(&self, other: &str, figure: Option<Figure>, memory: Option<f64>, target: Target) {
-        let start = format!(
-            "| {} | {} | {} | {other}",
-            self.row,
-            self.name,
-            Cell(self.figure, self.memory)
-        );
+        let start = format!("| {} | {} | {} | {other}", self.row, self.name, Cell(self.figure, self.memory));
         let Some(figure) = figure else {
             return println!("{start} | absent | | | |");
         };
         let speed = figure.seconds() / self.figure.seconds();
         let judged = match target {
-            Target::AtLeast(least) => format!(
-                "{speed:.2}× the speed | {least} or more | {}",
-                verdict(speed >= least)
-            ),
+            Target::AtLeast(least) => format!("{speed:.2}× the speed | {least} or more | {}", verdict(speed >= least)),
             Target::Within(most) => {
                 let time = speed.recip();
-                format!(
-                    "{time:.2}× the time | {most} or less | {}",
-                    verdict(time <= most)
-                )
+                format!("{time:.2}× the time | {most} or less | {}", verdict(time <= most))
             }
             Target::Unset => format!("{speed:.2}× the speed | |"),
         };
@@ -107,7 +91,6 @@ struct Cell(Figure, Option<f64>);
 impl Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.0)?;
-        self.1
-            .map_or(Ok(()), |megabytes| write!(f, " ({megabytes:.0} MB)"))
+        self.1.map_or(Ok(()), |megabytes| write!(f, " ({megabytes:.0} MB)"))
     }
 }

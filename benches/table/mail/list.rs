@@ -20,30 +20,16 @@ pub async fn measure(bench: &Bench) -> Result<()> {
     let (small_pool, large_pool) = (small.service().await?, large.service().await?);
     let viewer = Member::head_of(TENANT).acting();
 
-    let purposes = Purpose::iter()
-        .filter(|it| *it != Purpose::Notification)
-        .map(Some)
-        .chain([None]);
+    let purposes = Purpose::iter().filter(|it| *it != Purpose::Notification).map(Some).chain([None]);
     let statuses = || AttemptStatus::iter().map(Some).chain([None]);
-    let filters =
-        purposes.flat_map(|purpose| statuses().map(move |status| Filter { purpose, status }));
+    let filters = purposes.flat_map(|purpose| statuses().map(move |status| Filter { purpose, status }));
     let (mut timed, mut peak) = (Vec::new(), None);
     for filter in filters {
         let first = Page::first(SIZE);
-        let sides = [
-            (&small_pool, first),
-            (&large_pool, first),
-            (&large_pool, deep_page(&large, filter).await?),
-        ];
+        let sides = [(&small_pool, first), (&large_pool, first), (&large_pool, deep_page(&large, filter).await?)];
         let runs = alternate(101, sides, async |(db, page)| {
             seconds(async {
-                assert_eq!(
-                    mail::deliveries(db, TENANT, viewer, filter, page)
-                        .await?
-                        .items
-                        .len(),
-                    SIZE as usize
-                );
+                assert_eq!(mail::deliveries(db, TENANT, viewer, filter, page).await?.items.len(), SIZE as usize);
                 Ok(())
             })
             .await
@@ -55,27 +41,10 @@ pub async fn measure(bench: &Bench) -> Result<()> {
 
     for (page, side) in [("First", 1), ("Deep", 2)] {
         let slowdown = |times: &[f64; 3]| times[side] / times[0];
-        let worst = timed
-            .iter()
-            .max_by(|a, b| slowdown(a).total_cmp(&slowdown(b)))
-            .ok_or("no filter")?;
-        let name = format!(
-            "{page} page at {} attempts, worst of {} filters",
-            grouped(rows),
-            timed.len()
-        );
-        let work = Work {
-            row: 7,
-            name,
-            figure: Seconds(worst[side]),
-            memory: peak,
-        };
-        work.beside(
-            "its first page at 10,000",
-            Some(Seconds(worst[0])),
-            None,
-            Target::Within(2.0),
-        );
+        let worst = timed.iter().max_by(|a, b| slowdown(a).total_cmp(&slowdown(b))).ok_or("no filter")?;
+        let name = format!("{page} page at {} attempts, worst of {} filters", grouped(rows), timed.len());
+        let work = Work { row: 7, name, figure: Seconds(worst[side]), memory: peak };
+        work.beside("its first page at 10,000", Some(Seconds(worst[0])), None, Target::Within(2.0));
     }
     small_pool.close().await?;
     Ok(large_pool.close().await?)
@@ -83,21 +52,12 @@ pub async fn measure(bench: &Bench) -> Result<()> {
 
 /// The page that starts a hundred attempts before the end of the list.
 async fn deep_page(database: &Database, filter: Filter) -> Result<Page<EmailAttemptId>> {
-    let only = |column, value: Option<String>| {
-        value.map_or("true".into(), |value| format!("{column} = '{value}'"))
-    };
+    let only = |column, value: Option<String>| value.map_or("true".into(), |value| format!("{column} = '{value}'"));
     let oldest = format!(
         "SELECT id FROM lastro.email_delivery_attempts
          WHERE tenant_id = {TENANT} AND listed_status IS NOT NULL AND {} AND {} ORDER BY created_at, id LIMIT 100",
         only("purpose", filter.purpose.map(|it| it.to_value())),
         only("listed_status", filter.status.map(|it| it.to_value())),
     );
-    Ok(Page::after(
-        database
-            .ask(&oldest)
-            .await?
-            .pop()
-            .ok_or("the filter matches nothing")?,
-        SIZE,
-    ))
+    Ok(Page::after(database.ask(&oldest).await?.pop().ok_or("the filter matches nothing")?, SIZE))
 }

@@ -10,8 +10,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use lastro::mail::{
-    self, About, Connection, Content, Failure, Mailer, Outgoing, Receipt, Request, Requester,
-    Transport, Unreachable, async_trait,
+    self, About, Connection, Content, Failure, Mailer, Outgoing, Receipt, Request, Requester, Transport, Unreachable,
+    async_trait,
 };
 use lastro::sea_orm::DatabaseConnection;
 use lastro::{TenantId, uuid::Uuid};
@@ -35,26 +35,14 @@ enum Tables {
 /// keys that any such history needs.
 async fn database(bench: &Bench, rows: usize, tables: Tables) -> Result<Database> {
     const KEYS: &str = "(messages|attempts)_(delivery|message)_key";
-    let database = bench
-        .copy(&world::of(bench, rows, &[Part::Members, Part::Mail]).await?)
-        .await?;
+    let database = bench.copy(&world::of(bench, rows, &[Part::Members, Part::Mail]).await?).await?;
     let db = database.service().await?;
     mail::abandon_queued(&db, None).await?;
     db.close().await?;
     match tables {
         Tables::Guarded => {}
-        Tables::Unguarded => {
-            database
-                .run(&format!(
-                    "CALL world.unguard('', '{KEYS}|attempts_outbox_check')"
-                ))
-                .await?
-        }
-        Tables::Plain => {
-            database
-                .run(&format!("CALL world.unguard('', '{KEYS}')"))
-                .await?
-        }
+        Tables::Unguarded => database.run(&format!("CALL world.unguard('', '{KEYS}|attempts_outbox_check')")).await?,
+        Tables::Plain => database.run(&format!("CALL world.unguard('', '{KEYS}')")).await?,
     }
     Ok(database)
 }
@@ -76,9 +64,7 @@ async fn delivering<T>(
 
 fn request_of(number: usize) -> Request {
     let letter = letter(number);
-    let context = letter
-        .context
-        .map(|context| serde_json::from_value(context).expect("it is a context"));
+    let context = letter.context.map(|context| serde_json::from_value(context).expect("it is a context"));
     let about = match (letter.purpose, context) {
         (_, None) => About::Notification(None),
         ("account_created", Some(context)) => About::AccountCreated(context),
@@ -87,48 +73,25 @@ fn request_of(number: usize) -> Request {
         (_, Some(context)) => About::AdministrativeChange(context),
     };
     let content = Content::text(letter.subject, letter.text).and_html(letter.html);
-    Request {
-        key: Uuid::now_v7(),
-        about,
-        recipient: letter.recipient,
-        content,
-    }
+    Request { key: Uuid::now_v7(), about, recipient: letter.recipient, content }
 }
 
 /// The seconds that it takes to request `count` deliveries in bulk.
 async fn request_all(db: &DatabaseConnection, count: usize) -> Result<f64> {
     share(CLIENTS, count.div_ceil(BATCH), async |batch| {
-        let requests: Vec<Request> = (batch * BATCH..count.min((batch + 1) * BATCH))
-            .map(request_of)
-            .collect();
-        mail::request_many(
-            db,
-            TenantId(tenant_of(batch)),
-            Requester::Automatic,
-            &requests,
-        )
-        .await?;
+        let requests: Vec<Request> = (batch * BATCH..count.min((batch + 1) * BATCH)).map(request_of).collect();
+        mail::request_many(db, TenantId(tenant_of(batch)), Requester::Automatic, &requests).await?;
         Ok(())
     })
     .await
 }
 
 /// The seconds from a worker's start until it has recorded `count` deliveries.
-async fn drain(
-    db: &DatabaseConnection,
-    transport: impl Transport + 'static,
-    count: usize,
-) -> Result<f64> {
+async fn drain(db: &DatabaseConnection, transport: impl Transport + 'static, count: usize) -> Result<f64> {
     let (transport, mut progress) = Watched::new(transport);
     let mailer = Mailer::new(db.clone(), transport);
     seconds(async {
-        let all_handed_over = async {
-            drop(
-                progress
-                    .wait_for(|(handed_over, _)| *handed_over >= count)
-                    .await,
-            )
-        };
+        let all_handed_over = async { drop(progress.wait_for(|(handed_over, _)| *handed_over >= count).await) };
         assert_eq!(mailer.work(all_handed_over).await.sent, count as u64);
         Ok(())
     })
@@ -146,13 +109,7 @@ struct Watched<T> {
 impl<T> Watched<T> {
     fn new(inner: T) -> (Self, watch::Receiver<Progress>) {
         let (progress, receiver) = watch::channel((0, Instant::now()));
-        (
-            Self {
-                inner,
-                progress: progress.into(),
-            },
-            receiver,
-        )
+        (Self { inner, progress: progress.into() }, receiver)
     }
 }
 
@@ -167,18 +124,14 @@ impl<T: Transport> Transport for Watched<T> {
     }
 
     async fn connect(&self) -> std::result::Result<Box<dyn Connection>, Unreachable> {
-        Ok(Box::new(Watched {
-            inner: self.inner.connect().await?,
-            progress: Arc::clone(&self.progress),
-        }))
+        Ok(Box::new(Watched { inner: self.inner.connect().await?, progress: Arc::clone(&self.progress) }))
     }
 }
 
 #[async_trait]
 impl Connection for Watched<Box<dyn Connection>> {
     async fn send(&mut self, mail: &Outgoing) -> std::result::Result<Receipt, Failure> {
-        self.progress
-            .send_modify(|(count, at)| (*count, *at) = (*count + 1, Instant::now()));
+        self.progress.send_modify(|(count, at)| (*count, *at) = (*count + 1, Instant::now()));
         self.inner.send(mail).await
     }
 }
@@ -204,10 +157,7 @@ impl Transport for Nowhere {
 #[async_trait]
 impl Connection for Nowhere {
     async fn send(&mut self, mail: &Outgoing) -> std::result::Result<Receipt, Failure> {
-        assert!(
-            mail.text.is_some() && mail.html.is_some(),
-            "the bodies are read"
-        );
+        assert!(mail.text.is_some() && mail.html.is_some(), "the bodies are read");
         Ok(Receipt::default())
     }
 }

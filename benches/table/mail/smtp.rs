@@ -42,9 +42,8 @@ pub async fn measure(bench: &Bench) -> Result<()> {
             .await?
         } else {
             let lines = smtp.capacity();
-            let line = |first| async move {
-                tokio::spawn(lettre_alone(server.smtp, (first..count).step_by(lines))).await?
-            };
+            let line =
+                |first| async move { tokio::spawn(lettre_alone(server.smtp, (first..count).step_by(lines))).await? };
             seconds(try_join_all((0..lines).map(line))).await?
         };
         assert_eq!(server.accepted().await?, count as u64);
@@ -52,20 +51,13 @@ pub async fn measure(bench: &Bench) -> Result<()> {
     });
     let (runs, memory) = with_memory(runs).await?;
     let [figure, floor] = runs.map(|seconds| PerSecond(count as f64 / median(seconds)));
-    Work {
-        row: 5,
-        name,
-        figure,
-        memory,
-    }
-    .beside("lettre alone", Some(floor), None, Target::AtLeast(0.85));
+    Work { row: 5, name, figure, memory }.beside("lettre alone", Some(floor), None, Target::AtLeast(0.85));
     Ok(())
 }
 
 /// On a bare connection, since lettre's pool adds a NOOP to each message.
 async fn lettre_alone(server: SocketAddr, numbers: impl Iterator<Item = usize>) -> Result<()> {
-    let mut connection =
-        AsyncSmtpConnection::connect_tokio1(server, None, &ClientId::default(), None, None).await?;
+    let mut connection = AsyncSmtpConnection::connect_tokio1(server, None, &ClientId::default(), None, None).await?;
     for letter in numbers.map(letter) {
         let message = Message::builder()
             .from(FROM.parse()?)
@@ -73,9 +65,7 @@ async fn lettre_alone(server: SocketAddr, numbers: impl Iterator<Item = usize>) 
             .subject(letter.subject)
             .message_id(None)
             .multipart(MultiPart::alternative_plain_html(letter.text, letter.html))?;
-        connection
-            .send(message.envelope(), &message.formatted())
-            .await?;
+        connection.send(message.envelope(), &message.formatted()).await?;
     }
     Ok(())
 }
@@ -94,20 +84,8 @@ impl Mailpit {
         let [smtp, http] = [smtp, http].map(|listener| listener.local_addr());
         let (smtp, http, folder) = (smtp?, http?, tempfile::tempdir()?);
         let mut process = Command::new("mailpit")
-            .args([
-                "--smtp",
-                &smtp.to_string(),
-                "--listen",
-                &http.to_string(),
-                "--max",
-                "0",
-                "--quiet",
-            ])
-            .args([
-                "--disable-version-check",
-                "--smtp-disable-rdns",
-                "--database",
-            ])
+            .args(["--smtp", &smtp.to_string(), "--listen", &http.to_string(), "--max", "0", "--quiet"])
+            .args(["--disable-version-check", "--smtp-disable-rdns", "--database"])
             .arg(folder.path().join("mail.db"))
             .stdout(Stdio::null())
             .kill_on_drop(true)
@@ -116,24 +94,15 @@ impl Mailpit {
             assert!(process.try_wait()?.is_none(), "Mailpit did not start");
             tokio::time::sleep(Duration::from_millis(10)).await;
         }
-        Ok(Self {
-            smtp,
-            http,
-            _process: process,
-            _folder: folder,
-        })
+        Ok(Self { smtp, http, _process: process, _folder: folder })
     }
 
     async fn accepted(&self) -> Result<u64> {
         let mut stream = TcpStream::connect(self.http).await?;
-        stream
-            .write_all(b"GET /api/v1/messages?limit=1 HTTP/1.0\r\nHost: localhost\r\n\r\n")
-            .await?;
+        stream.write_all(b"GET /api/v1/messages?limit=1 HTTP/1.0\r\nHost: localhost\r\n\r\n").await?;
         let mut reply = String::new();
         stream.read_to_string(&mut reply).await?;
         let (_, body) = reply.split_once("\r\n\r\n").ok_or("Mailpit gave no body")?;
-        Ok(serde_json::from_str::<serde_json::Value>(body)?["total"]
-            .as_u64()
-            .ok_or("Mailpit gave no total")?)
+        Ok(serde_json::from_str::<serde_json::Value>(body)?["total"].as_u64().ok_or("Mailpit gave no total")?)
     }
 }

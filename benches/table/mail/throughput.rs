@@ -41,31 +41,16 @@ pub async fn measure(bench: &Bench, whole: bool, draining: bool) -> Result<()> {
         Some(side) => run(bench, side, count).await.map(Some),
         None => Ok(None),
     });
-    let [lastro, graphile, apalis, batched, unguarded, boss] =
-        runs.await?.map(Option::<Vec<Run>>::from_iter);
+    let [lastro, graphile, apalis, batched, unguarded, boss] = runs.await?.map(Option::<Vec<Run>>::from_iter);
 
-    let print = |row,
-                 name: &str,
-                 seconds: fn(&Run) -> f64,
-                 others: &[(&str, &Option<Vec<Run>>, Target)]| {
-        let rate =
-            |runs: &[Run]| Figure::PerSecond(count as f64 / median(runs.iter().map(seconds)));
+    let print = |row, name: &str, seconds: fn(&Run) -> f64, others: &[(&str, &Option<Vec<Run>>, Target)]| {
+        let rate = |runs: &[Run]| Figure::PerSecond(count as f64 / median(runs.iter().map(seconds)));
         let peak = |runs: &[Run]| runs.iter().filter_map(|run| run.memory).reduce(f64::max);
         let ours = lastro.as_deref().unwrap_or_default();
         let name = format!("{name}, {} deliveries", grouped(count));
-        let work = Work {
-            row,
-            name,
-            figure: rate(ours),
-            memory: peak(ours),
-        };
+        let work = Work { row, name, figure: rate(ours), memory: peak(ours) };
         for (other, runs, target) in others {
-            work.beside(
-                other,
-                runs.as_deref().map(rate),
-                runs.as_deref().and_then(peak),
-                *target,
-            );
+            work.beside(other, runs.as_deref().map(rate), runs.as_deref().and_then(peak), *target);
         }
     };
     let twice = Target::AtLeast(2.0);
@@ -73,24 +58,12 @@ pub async fn measure(bench: &Bench, whole: bool, draining: bool) -> Result<()> {
         let others = [
             ("`graphile_worker`", &graphile, twice),
             ("`apalis-postgres`", &apalis, twice),
-            (
-                "`graphile_worker`, 128 deliveries to a job",
-                &batched,
-                Target::Unset,
-            ),
+            ("`graphile_worker`, 128 deliveries to a job", &batched, Target::Unset),
         ];
-        print(
-            3,
-            "Request to `sent`",
-            |run| run.request + run.drain,
-            &others[..if every_peer { 3 } else { 1 }],
-        );
+        print(3, "Request to `sent`", |run| run.request + run.drain, &others[..if every_peer { 3 } else { 1 }]);
     }
     if draining {
-        let others = [
-            ("unguarded tables", &unguarded, Target::AtLeast(0.65)),
-            ("pg-boss, empty jobs", &boss, twice),
-        ];
+        let others = [("unguarded tables", &unguarded, Target::AtLeast(0.65)), ("pg-boss, empty jobs", &boss, twice)];
         print(4, "Draining", |run| run.drain, &others);
     }
     Ok(())
@@ -106,17 +79,11 @@ async fn run(bench: &Bench, side: Side, count: usize) -> Result<Run> {
                 Ok((request, drain(&db, Nowhere, count).await?))
             });
             let ((request, drain), memory) = with_memory(phases).await?;
-            Ok(Run {
-                request,
-                drain,
-                memory,
-            })
+            Ok(Run { request, drain, memory })
         }
         Side::RustPeer(mode) => {
-            delivering(bench, Tables::Plain, count, async |database| {
-                rust_peer(mode, &database.owner_url, count).await
-            })
-            .await
+            delivering(bench, Tables::Plain, count, async |database| rust_peer(mode, &database.owner_url, count).await)
+                .await
         }
         Side::PgBoss => {
             let database = bench.empty().await?;

@@ -27,34 +27,17 @@ pub async fn measure(bench: &Bench) -> Result<()> {
     let count = WARM_UP + bench.size(200);
     let [ours, theirs] = alternate(3, [Tables::Guarded, Tables::Plain], async |tables| {
         delivering(bench, tables, count, async |database| match tables {
-            Tables::Guarded => with_memory(waits(database, count))
-                .await
-                .map(|(waits, memory)| Run { waits, memory }),
+            Tables::Guarded => with_memory(waits(database, count)).await.map(|(waits, memory)| Run { waits, memory }),
             _ => rust_peer("graphile-wake", &database.owner_url, count).await,
         })
         .await
     })
     .await?;
     for (name, share) in [("p50", 0.5), ("p99", 0.99)] {
-        let wait = |runs: &[Run]| {
-            Seconds(quantile(
-                runs.iter().flat_map(|run| &run.waits[WARM_UP..]).copied(),
-                share,
-            ))
-        };
+        let wait = |runs: &[Run]| Seconds(quantile(runs.iter().flat_map(|run| &run.waits[WARM_UP..]).copied(), share));
         let name = format!("From commit to transport, {name}");
-        let work = Work {
-            row: 6,
-            name,
-            figure: wait(&ours),
-            memory: ours[0].memory,
-        };
-        work.beside(
-            "`graphile_worker`",
-            Some(wait(&theirs)),
-            theirs[0].memory,
-            Target::Within(1.0),
-        );
+        let work = Work { row: 6, name, figure: wait(&ours), memory: ours[0].memory };
+        work.beside("`graphile_worker`", Some(wait(&theirs)), theirs[0].memory, Target::Within(1.0));
     }
     Ok(())
 }
@@ -64,11 +47,7 @@ async fn waits(database: &Database, count: usize) -> Result<Vec<f64>> {
     let (transport, mut progress) = Watched::new(Nowhere);
     let mailer = Mailer::new(db.clone(), transport);
     let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
-    let worker = tokio::spawn(async move {
-        mailer
-            .work(async { stopped.await.unwrap_or_default() })
-            .await
-    });
+    let worker = tokio::spawn(async move { mailer.work(async { stopped.await.unwrap_or_default() }).await });
     let mut waits = Vec::new();
     for number in 0..count {
         tokio::time::sleep(idle_pause(number)).await;

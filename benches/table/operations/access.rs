@@ -13,11 +13,7 @@ const COMMON: &str = "permission.1";
 
 pub async fn read(probe: &mut Probe<'_>, it: Member) -> Result<()> {
     let (own, its_profile) = (it.tenant, AccessProfileId(it.group));
-    let record = Record {
-        owner: None,
-        team: Some(TeamId(it.group)),
-        broker: Some(BrokerId(it.group)),
-    };
+    let record = Record { owner: None, team: Some(TeamId(it.group)), broker: Some(BrokerId(it.group)) };
     call!(probe, can(own, it.membership(), COMMON, record));
     call!(probe, grants_of(own, it.membership()));
     call!(probe, permissions(page()));
@@ -31,10 +27,7 @@ pub async fn write(probe: &mut Probe<'_>, it: Member, actor: MembershipId) -> Re
     let own = it.tenant;
     let new = call!(probe, create_profile(own, None, &fresh())).id;
     call!(probe, rename_profile(own, new, &fresh()));
-    call!(
-        probe,
-        grant(own, Actor::Member(actor), new, COMMON, Reach::Own)
-    );
+    call!(probe, grant(own, Actor::Member(actor), new, COMMON, Reach::Own));
     call!(probe, revoke(own, new, COMMON));
     call!(probe, delete_profile(own, new));
     Ok(())
@@ -42,22 +35,11 @@ pub async fn write(probe: &mut Probe<'_>, it: Member, actor: MembershipId) -> Re
 
 pub async fn on_platform(probe: &mut Probe<'_>, user: UserId) -> Result<()> {
     let ceilings = &[(Scope::Tenant, Reach::Tenant)];
-    let unused = Permission {
-        code: "permission.60",
-        description: "",
-        ceilings,
-    };
-    call!(
-        probe,
-        lower_ceiling(unused.code, Scope::Tenant, Some(Reach::Own))
-    );
+    let unused = Permission { code: "permission.60", description: "", ceilings };
+    call!(probe, lower_ceiling(unused.code, Scope::Tenant, Some(Reach::Own)));
     call!(probe, sync_permissions(&[unused]));
     let db = probe.db;
-    let refused = async {
-        Ok(lower_ceiling(db, COMMON, Scope::Tenant, None)
-            .await
-            .is_err())
-    };
+    let refused = async { Ok(lower_ceiling(db, COMMON, Scope::Tenant, None).await.is_err()) };
     assert!(probe.call("lower_ceiling, refused", refused).await?);
 
     let staff = call!(probe, create_platform_profile(&fresh())).id;

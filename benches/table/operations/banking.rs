@@ -19,20 +19,9 @@ pub async fn read(probe: &mut Probe<'_>, it: Member) -> Result<()> {
     call!(probe, bank_by_code("bank-1")).ok_or("no bank")?;
     call!(probe, bank_user(own, login));
     call!(probe, bank_users(own, page()));
-    call!(
-        probe,
-        find_bank_user(own, bank_of(it), &format!("login{login}"))
-    )
-    .ok_or("no login")?;
-    call!(
-        probe,
-        free_bank_users(own, bank_of(it), At::Now, lastro::Page::first(1))
-    );
-    call!(
-        probe,
-        holder(own, login, "2024-06-01T00:00:00Z".parse().map(At::Instant)?)
-    )
-    .ok_or("no holder")?;
+    call!(probe, find_bank_user(own, bank_of(it), &format!("login{login}"))).ok_or("no login")?;
+    call!(probe, free_bank_users(own, bank_of(it), At::Now, lastro::Page::first(1)));
+    call!(probe, holder(own, login, "2024-06-01T00:00:00Z".parse().map(At::Instant)?)).ok_or("no holder")?;
     call!(probe, held_by(own, BrokerId(it.group), At::Now, page()));
     call!(probe, credentials_of(own, login, page()));
     call!(probe, active_version(own, login, "password")).ok_or("no version")?;
@@ -45,10 +34,7 @@ pub async fn write(probe: &mut Probe<'_>, it: Member) -> Result<()> {
     call!(probe, assign(own, login, broker));
     call!(probe, hand_over(own, login, broker));
     call!(probe, release(own, login));
-    let secret = Secret {
-        sealed: &[7; 48],
-        key_id: "key-1",
-    };
+    let secret = Secret { sealed: &[7; 48], key_id: "key-1" };
     let credential = call!(probe, create_credential(own, login, "password", secret)).credential_id;
     call!(probe, rotate_credential(own, credential, secret));
     call!(probe, revoke_credential(own, credential));

@@ -14,11 +14,7 @@ use crate::world::Member;
 const ADDRESS: &str = "newcomer@example.test";
 
 pub async fn read(probe: &mut Probe<'_>, it: Member) -> Result<()> {
-    let (own, id, viewer) = (
-        it.tenant,
-        it.membership(),
-        Member::head_of(it.tenant).acting(),
-    );
+    let (own, id, viewer) = (it.tenant, it.membership(), Member::head_of(it.tenant).acting());
     call!(probe, campuses(own, page()));
     call!(probe, affiliation(own, AffiliationId(it.id)));
     call!(probe, affiliations_of(own, id, page()));
@@ -38,30 +34,13 @@ pub async fn write(probe: &mut Probe<'_>, it: Member, member: MembershipId) -> R
     let (own, actor) = (it.tenant, Actor::Member(it.membership()));
     let campus = call!(probe, create_campus(own, &fresh())).id;
     call!(probe, rename_campus(own, campus, &fresh()));
-    let new = NewAffiliation {
-        member,
-        r#type: "teacher",
-        campus: Some(campus),
-        email: ADDRESS,
-    };
+    let new = NewAffiliation { member, r#type: "teacher", campus: Some(campus), email: ADDRESS };
     let id = call!(probe, create_affiliation(own, actor, new)).id;
     call!(probe, change_affiliation_email(own, actor, id, ADDRESS));
     call!(probe, deactivate_affiliation(own, actor, id));
     call!(probe, reactivate_affiliation(own, actor, id));
     let data = &serde_json::json!({});
-    let told = call!(
-        probe,
-        notify(
-            own,
-            NewNotification {
-                member,
-                affiliation: Some(id),
-                r#type: "welcome",
-                data
-            }
-        )
-    )
-    .id;
+    let told = call!(probe, notify(own, NewNotification { member, affiliation: Some(id), r#type: "welcome", data })).id;
     call!(probe, mark_read(own, member, told));
     call!(probe, delete_affiliation(own, actor, id));
     call!(probe, delete_campus(own, campus));
@@ -80,16 +59,9 @@ pub async fn write(probe: &mut Probe<'_>, it: Member, member: MembershipId) -> R
 }
 
 pub async fn on_pool(probe: &mut Probe<'_>, it: Member) -> Result<()> {
-    let attempt = request(probe.pool, it.tenant, Requester::Automatic, &to(it))
-        .await?
-        .attempt;
+    let attempt = request(probe.pool, it.tenant, Requester::Automatic, &to(it)).await?.attempt;
     let mailer = Mailer::new(probe.pool.clone(), MemoryTransport::default());
-    assert!(matches!(
-        probe
-            .call("Mailer::send", mailer.send(it.tenant, attempt))
-            .await?,
-        Sending::Sent
-    ));
+    assert!(matches!(probe.call("Mailer::send", mailer.send(it.tenant, attempt)).await?, Sending::Sent));
     Ok(())
 }
 

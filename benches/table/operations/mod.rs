@@ -25,10 +25,7 @@ const WARM_UP: usize = 6;
 const TIMED: usize = 15;
 const COUNTED: usize = 2;
 
-const TENANTS: [(&str, &str); 2] = [
-    ("largest", "tenant_id = 1"),
-    ("smallest", "tenant_id = world.tenants()"),
-];
+const TENANTS: [(&str, &str); 2] = [("largest", "tenant_id = 1"), ("smallest", "tenant_id = world.tenants()")];
 
 /// Small enough that the lists of the small world fill it.
 fn page<K: Copy>() -> Page<K> {
@@ -58,10 +55,7 @@ pub async fn measure(bench: &Bench) -> Result<()> {
         for (place, in_tenant) in [("pool", false), ("tenant transaction", true)] {
             // Operations add rows, which would soon be most of the small world's.
             let copy = bench.copy(&small).await?;
-            let mut sessions = [
-                Session::open(&copy, condition).await?,
-                Session::open(&large, condition).await?,
-            ];
+            let mut sessions = [Session::open(&copy, condition).await?, Session::open(&large, condition).await?];
             let rounds = async {
                 for round in 0..WARM_UP + TIMED + COUNTED {
                     for session in &mut sessions {
@@ -71,13 +65,10 @@ pub async fn measure(bench: &Bench) -> Result<()> {
                 Ok(())
             };
             ((), peak) = with_memory(rounds).await?;
-            compared.extend(sessions[1].taken.iter().map(|(name, taken)| {
-                Compared {
-                    name: format!("`{name}` ({tenant} tenant, {place})"),
-                    seconds: [&sessions[0].taken[name], taken]
-                        .map(|it| median(it.seconds[WARM_UP..].iter().copied())),
-                    cost: taken.least_cost(),
-                }
+            compared.extend(sessions[1].taken.iter().map(|(name, taken)| Compared {
+                name: format!("`{name}` ({tenant} tenant, {place})"),
+                seconds: [&sessions[0].taken[name], taken].map(|it| median(it.seconds[WARM_UP..].iter().copied())),
+                cost: taken.least_cost(),
             }));
             bench.discard(copy).await?;
         }
@@ -90,26 +81,11 @@ fn report(rows: &str, mut compared: Vec<Compared>, memory: Option<f64>) {
     let slowdown = |it: &Compared| it.seconds[1] / it.seconds[0];
     compared.sort_by(|a, b| slowdown(b).total_cmp(&slowdown(a)));
     let misses = compared.iter().take_while(|it| slowdown(it) > 2.0).count();
-    let worst = compared[..misses.max(1)]
-        .iter()
-        .map(|it| (format!("Worst at {rows} rows: {}", it.name), it));
-    let middle = (
-        format!("Median of {} cases at {rows} rows", compared.len()),
-        &compared[compared.len() / 2],
-    );
+    let worst = compared[..misses.max(1)].iter().map(|it| (format!("Worst at {rows} rows: {}", it.name), it));
+    let middle = (format!("Median of {} cases at {rows} rows", compared.len()), &compared[compared.len() / 2]);
     for (name, it) in worst.chain([middle]) {
-        let work = Work {
-            row: 12,
-            name,
-            figure: Seconds(it.seconds[1]),
-            memory,
-        };
-        work.beside(
-            "itself at 1,000",
-            Some(Seconds(it.seconds[0])),
-            None,
-            Target::Within(2.0),
-        );
+        let work = Work { row: 12, name, figure: Seconds(it.seconds[1]), memory };
+        work.beside("itself at 1,000", Some(Seconds(it.seconds[0])), None, Target::Within(2.0));
     }
     let list = |work: &str, is_at_fault: fn(&Cost) -> bool| {
         let found: Vec<String> = compared
@@ -120,24 +96,14 @@ fn report(rows: &str, mut compared: Vec<Compared>, memory: Option<f64>) {
         print_fact(
             12,
             work,
-            &if found.is_empty() {
-                "none".into()
-            } else {
-                found.join(", ")
-            },
+            &if found.is_empty() { "none".into() } else { found.join(", ") },
             "none",
             found.is_empty(),
         );
     };
-    list("Sequential scans of a table that grows", |cost| {
-        cost.sequential_scans > 0
-    });
-    list("Operations that touch over 400 pages", |cost| {
-        cost.pages > 400
-    });
-    list("Operations that are planned at every call", |cost| {
-        cost.plans > 0
-    });
+    list("Sequential scans of a table that grows", |cost| cost.sequential_scans > 0);
+    list("Operations that touch over 400 pages", |cost| cost.pages > 400);
+    list("Operations that are planned at every call", |cost| cost.plans > 0);
 }
 
 impl Session {
@@ -147,31 +113,16 @@ impl Session {
         options.max_connections(1);
         let first_of_group = format!("{tenant} AND id <= world.groups()");
         let members = Member::sample(database, &first_of_group, WARM_UP + TIMED + COUNTED).await?;
-        Ok(Self {
-            pool: Connector::connect(options).await?,
-            members,
-            taken: BTreeMap::new(),
-        })
+        Ok(Self { pool: Connector::connect(options).await?, members, taken: BTreeMap::new() })
     }
 
     /// Calls each operation once.
     async fn round(&mut self, round: usize, in_tenant: bool) -> Result<()> {
         let member = self.members[round];
         // An account that is in no tenant yet. Only a pool can make one.
-        let newcomer = lastro::tenancy::create_account(&self.pool, "Newcomer", None)
-            .await?
-            .id;
-        let tx = if in_tenant {
-            Some(TenantTransaction::begin(&self.pool, member.tenant).await?)
-        } else {
-            None
-        };
-        let probe = &mut Probe::new(
-            &self.pool,
-            tx.as_ref(),
-            round >= WARM_UP + TIMED,
-            &mut self.taken,
-        );
+        let newcomer = lastro::tenancy::create_account(&self.pool, "Newcomer", None).await?.id;
+        let tx = if in_tenant { Some(TenantTransaction::begin(&self.pool, member.tenant).await?) } else { None };
+        let probe = &mut Probe::new(&self.pool, tx.as_ref(), round >= WARM_UP + TIMED, &mut self.taken);
         tenancy::read(probe, member).await?;
         access::read(probe, member).await?;
         banking::read(probe, member).await?;
@@ -186,8 +137,7 @@ impl Session {
         match tx {
             Some(tx) => Ok(tx.commit().await?),
             None => {
-                let probe =
-                    &mut Probe::new(&self.pool, None, round >= WARM_UP + TIMED, &mut self.taken);
+                let probe = &mut Probe::new(&self.pool, None, round >= WARM_UP + TIMED, &mut self.taken);
                 access::on_platform(probe, newcomer).await?;
                 tenancy::on_platform(probe, member, newcomer).await?;
                 banking::on_platform(probe).await?;

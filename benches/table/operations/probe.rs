@@ -55,41 +55,20 @@ impl<'a> Probe<'a> {
         counts: bool,
         taken: &'a mut BTreeMap<&'static str, Taken>,
     ) -> Self {
-        Self {
-            pool,
-            db: tx.map_or(pool, |tx| tx),
-            tx,
-            counts,
-            taken,
-        }
+        Self { pool, db: tx.map_or(pool, |tx| tx), tx, counts, taken }
     }
 
-    pub async fn call<T>(
-        &mut self,
-        name: &'static str,
-        call: impl Future<Output = lastro::Result<T>>,
-    ) -> Result<T> {
-        let before = if self.counts {
-            Some(self.counters().await?)
-        } else {
-            None
-        };
+    pub async fn call<T>(&mut self, name: &'static str, call: impl Future<Output = lastro::Result<T>>) -> Result<T> {
+        let before = if self.counts { Some(self.counters().await?) } else { None };
         let start = Instant::now();
-        let value = Box::pin(call)
-            .await
-            .map_err(|error| format!("{name}: {error}"))?;
+        let value = Box::pin(call).await.map_err(|error| format!("{name}: {error}"))?;
         let seconds = start.elapsed().as_secs_f64();
         match before {
             None => self.taken.entry(name).or_default().seconds.push(seconds),
             Some(before) => {
                 let after = self.counters().await?;
-                let [sequential_scans, pages, plans] =
-                    [after.0 - before.0, after.1 - before.1, after.2 - before.2];
-                self.taken.entry(name).or_default().costs.push(Cost {
-                    sequential_scans,
-                    plans,
-                    pages,
-                });
+                let [sequential_scans, pages, plans] = [after.0 - before.0, after.1 - before.1, after.2 - before.2];
+                self.taken.entry(name).or_default().costs.push(Cost { sequential_scans, plans, pages });
             }
         }
         Ok(value)

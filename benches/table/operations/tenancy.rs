@@ -11,11 +11,7 @@ use crate::world::Member;
 
 pub async fn read(probe: &mut Probe<'_>, it: Member) -> Result<()> {
     let (own, id, user) = (it.tenant, it.membership(), UserId(it.id));
-    let (its_team, its_broker, address) = (
-        TeamId(it.group),
-        BrokerId(it.group),
-        format!("user{}@example.test", it.id),
-    );
+    let (its_team, its_broker, address) = (TeamId(it.group), BrokerId(it.group), format!("user{}@example.test", it.id));
     call!(probe, tenant(own));
     call!(probe, tenant_by_slug(&format!("tenant-{own}"))).ok_or("no tenant")?;
     call!(probe, tenants_of(user, page()));
@@ -42,16 +38,9 @@ pub async fn read(probe: &mut Probe<'_>, it: Member) -> Result<()> {
 pub async fn join(probe: &mut Probe<'_>, it: Member, user: UserId) -> Result<MembershipId> {
     let (own, profile) = (it.tenant, AccessProfileId(it.group));
     let owner = Member::head_of(own).membership();
-    let new = NewMember {
-        user,
-        profile,
-        is_owner: false,
-    };
+    let new = NewMember { user, profile, is_owner: false };
     let joined = call!(probe, add_member(own, Actor::Member(it.membership()), new)).id;
-    call!(
-        probe,
-        assign_profile(own, Actor::Member(it.membership()), joined, profile)
-    );
+    call!(probe, assign_profile(own, Actor::Member(it.membership()), joined, profile));
     call!(probe, transfer_ownership(own, owner, joined));
     call!(probe, set_owner(own, Actor::Member(joined), owner, true));
 
@@ -68,15 +57,10 @@ pub async fn join(probe: &mut Probe<'_>, it: Member, user: UserId) -> Result<Mem
 }
 
 pub async fn leave(probe: &mut Probe<'_>, it: Member, joined: MembershipId) -> Result<()> {
-    let (own, owner) = (
-        it.tenant,
-        Actor::Member(Member::head_of(it.tenant).membership()),
-    );
+    let (own, owner) = (it.tenant, Actor::Member(Member::head_of(it.tenant).membership()));
     let new_broker = call!(probe, create_broker(own, &fresh())).id;
     call!(probe, rename_broker(own, new_broker, &fresh()));
-    let profile = lastro::access::create_profile(probe.db, own, Some(new_broker), "Agent")
-        .await?
-        .id;
+    let profile = lastro::access::create_profile(probe.db, own, Some(new_broker), "Agent").await?.id;
     call!(probe, link_broker(own, owner, joined, new_broker, profile));
     call!(probe, unlink_broker(own, joined, new_broker));
     call!(probe, remove_member(own, owner, joined));
@@ -84,25 +68,10 @@ pub async fn leave(probe: &mut Probe<'_>, it: Member, joined: MembershipId) -> R
 }
 
 pub async fn on_platform(probe: &mut Probe<'_>, it: Member, former_member: UserId) -> Result<()> {
-    let owner = call!(
-        probe,
-        create_account("Founder", Some(&format!("{}@example.test", fresh())))
-    )
-    .id;
-    let change = AccountChange {
-        name: Some("Renamed"),
-        email: None,
-    };
+    let owner = call!(probe, create_account("Founder", Some(&format!("{}@example.test", fresh())))).id;
+    let change = AccountChange { name: Some("Renamed"), email: None };
     call!(probe, change_account(Editor::Platform, owner, change));
-    call!(
-        probe,
-        create_tenant(NewTenant {
-            slug: &fresh(),
-            name: "New",
-            profile_name: "Staff",
-            owner
-        })
-    );
+    call!(probe, create_tenant(NewTenant { slug: &fresh(), name: "New", profile_name: "Staff", owner }));
     call!(probe, suspend_tenant(it.tenant));
     call!(probe, resume_tenant(it.tenant));
     call!(probe, delete_account(Editor::Platform, former_member));

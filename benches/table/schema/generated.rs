@@ -29,34 +29,17 @@ pub struct Subject {
 impl Subject {
     pub async fn backbone(bench: &Bench) -> Result<Self> {
         let history = History::lastro();
-        Self::new(
-            "the backbone".into(),
-            bench.migrated(&history).await?,
-            history,
-        )
+        Self::new("the backbone".into(), bench.migrated(&history).await?, history)
     }
 
     /// `copies` times the tables and guarantees of the specification's database.
     pub async fn generated(bench: &Bench, copies: usize) -> Result<Self> {
-        let step = (
-            "steps/0001_tables/up.sql",
-            (0..copies).map(tables).collect::<String>(),
-        );
+        let step = ("steps/0001_tables/up.sql", (0..copies).map(tables).collect::<String>());
         let database = bench.migrated(&History::new(ALONE, [step.clone()])).await?;
         let catalog = Catalog::read(&connect(&database.owner_url).await?, &Scope::all()).await?;
         let it = Census::of(&catalog.filter(|key, _| key.schema() == "public"));
-        let counts = [
-            it.tables,
-            it.foreign_keys,
-            it.composite_foreign_keys,
-            it.checks,
-            it.uniques,
-            it.unique_indexes,
-        ];
-        assert_eq!(
-            counts,
-            [82, 175, 69, 92, 87, 17].map(|count| count * copies)
-        );
+        let counts = [it.tables, it.foreign_keys, it.composite_foreign_keys, it.checks, it.uniques, it.unique_indexes];
+        assert_eq!(counts, [82, 175, 69, 92, 87, 17].map(|count| count * copies));
         let history = History::new(ALONE, [step, ("snapshot.txt", catalog.to_string())]);
         Self::new(format!("{} tables", it.tables), database, history)
     }
@@ -64,32 +47,18 @@ impl Subject {
     fn new(name: String, database: Database, history: History) -> Result<Self> {
         let file = NamedTempFile::new()?;
         std::fs::write(&file, serde_json::to_vec(&Vec::from_iter(history.files()))?)?;
-        Ok(Self {
-            name,
-            history,
-            database,
-            file,
-        })
+        Ok(Self { name, history, database, file })
     }
 
     /// Runs a command of the history's program. Gives its seconds and its peak memory.
     pub async fn run(&self, command: &str, url: &str) -> Result<(f64, Option<f64>)> {
         let mut program = Command::new(std::env::current_exe()?);
         let start = std::time::Instant::now();
-        let output = crate::harness::programs::run(
-            program
-                .env(HISTORY_FILE, self.file.path())
-                .args([command, "-u", url]),
-        )
-        .await?;
+        let output =
+            crate::harness::programs::run(program.env(HISTORY_FILE, self.file.path()).args([command, "-u", url]))
+                .await?;
         let seconds = start.elapsed().as_secs_f64();
-        Ok((
-            seconds,
-            String::from_utf8(output.stderr)?
-                .lines()
-                .last()
-                .and_then(|line| line.parse().ok()),
-        ))
+        Ok((seconds, String::from_utf8(output.stderr)?.lines().last().and_then(|line| line.parse().ok())))
     }
 }
 
@@ -113,12 +82,10 @@ pub fn act_as_program(history: History) -> ExitCode {
 /// 82 tables with 175 foreign keys (69 composite), 92 CHECKs, 87 UNIQUEs, 17 unique indexes (16
 /// partial), 4 EXCLUDEs, 22 triggers, 2 deferred ones and 2 generated columns.
 fn tables(copy: usize) -> String {
-    let mut sql = format!(
-        "CREATE FUNCTION guard_{copy}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NEW; END $$;\n"
-    );
+    let mut sql =
+        format!("CREATE FUNCTION guard_{copy}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NEW; END $$;\n");
     for number in 0..82 {
-        let [table, first, parent] =
-            [number, 0, number / 2].map(|number| format!("table_{copy}_{number}"));
+        let [table, first, parent] = [number, 0, number / 2].map(|number| format!("table_{copy}_{number}"));
         let parts = [
             (82, "id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, tenant_id bigint NOT NULL".into()),
             (82, "parent_id bigint, author_id bigint, name text NOT NULL, status text NOT NULL DEFAULT 'open'".into()),
@@ -130,21 +97,16 @@ fn tables(copy: usize) -> String {
             (24, format!("FOREIGN KEY (author_id) REFERENCES {parent}")),
             (10, "CHECK (ends_at > starts_at)".into()),
             (5, "UNIQUE (tenant_id, name)".into()),
-            (4, "EXCLUDE USING gist (tenant_id WITH =, parent_id WITH =, tstzrange(starts_at, ends_at) WITH &&)".into()),
+            (
+                4,
+                "EXCLUDE USING gist (tenant_id WITH =, parent_id WITH =, tstzrange(starts_at, ends_at) WITH &&)".into(),
+            ),
             (2, "folded text GENERATED ALWAYS AS (lower(name)) STORED".into()),
         ];
         let fires = format!("ON {table} FOR EACH ROW EXECUTE FUNCTION guard_{copy}()");
         let statements = [
-            (
-                82,
-                format!("CREATE TABLE {table} ({})", due(number, parts).join(", ")),
-            ),
-            (
-                16,
-                format!(
-                    "CREATE UNIQUE INDEX ON {table} (tenant_id, parent_id) WHERE ends_at IS NULL"
-                ),
-            ),
+            (82, format!("CREATE TABLE {table} ({})", due(number, parts).join(", "))),
+            (16, format!("CREATE UNIQUE INDEX ON {table} (tenant_id, parent_id) WHERE ends_at IS NULL")),
             (1, format!("CREATE UNIQUE INDEX ON {table} (lower(name))")),
             (22, format!("CREATE TRIGGER guard BEFORE UPDATE {fires}")),
             (
@@ -162,9 +124,5 @@ fn tables(copy: usize) -> String {
 
 /// Each text goes to as many tables as its count says.
 fn due<const N: usize>(table: usize, texts: [(usize, String); N]) -> Vec<String> {
-    texts
-        .into_iter()
-        .filter(|(count, _)| table < *count)
-        .map(|(_, text)| text)
-        .collect()
+    texts.into_iter().filter(|(count, _)| table < *count).map(|(_, text)| text).collect()
 }

@@ -40,18 +40,12 @@ pub async fn of(bench: &Bench, rows: usize, parts: &[Part]) -> Result<Database> 
         Some(world) => world,
         None => {
             let database = bench.migrated(&History::lastro()).await?;
-            database
-                .run(&include_str!("shape.sql").replace(":rows", &rows.to_string()))
-                .await?;
+            database.run(&include_str!("shape.sql").replace(":rows", &rows.to_string())).await?;
             database.run(include_str!("unguard.sql")).await?;
             (database, Vec::new())
         }
     };
-    let missing: Vec<Part> = parts
-        .iter()
-        .copied()
-        .filter(|part| !filled.contains(part))
-        .collect();
+    let missing: Vec<Part> = parts.iter().copied().filter(|part| !filled.contains(part)).collect();
     if !missing.is_empty() {
         fill(&database, &missing).await?;
         filled.extend(missing);
@@ -67,19 +61,11 @@ pub async fn of(bench: &Bench, rows: usize, parts: &[Part]) -> Result<Database> 
 async fn fill(database: &Database, parts: &[Part]) -> Result<()> {
     let inserts = parts.iter().flat_map(|part| part.sql().split(";\n\n"));
     stream::iter(inserts)
-        .map(|insert| async move {
-            database
-                .run(&format!("SET session_replication_role = replica; {insert}"))
-                .await
-        })
+        .map(|insert| async move { database.run(&format!("SET session_replication_role = replica; {insert}")).await })
         .buffer_unordered(std::thread::available_parallelism()?.get())
         .try_collect::<()>()
         .await?;
-    for statement in [
-        "CALL world.move_identities()",
-        "VACUUM (ANALYZE, FREEZE)",
-        "CHECKPOINT",
-    ] {
+    for statement in ["CALL world.move_identities()", "VACUUM (ANALYZE, FREEZE)", "CHECKPOINT"] {
         database.run(statement).await?;
     }
     Ok(())
@@ -110,9 +96,7 @@ impl Member {
              WHERE removed_at IS NULL AND {condition} ORDER BY hashint8(id) LIMIT {count}"
         );
         let found = database.ask(&query).await?.into_iter().cycle().take(count);
-        Ok(found
-            .map(|(id, tenant, group)| Self { id, tenant, group })
-            .collect())
+        Ok(found.map(|(id, tenant, group)| Self { id, tenant, group }).collect())
     }
 
     pub fn membership(self) -> tenancy::MembershipId {
@@ -120,18 +104,11 @@ impl Member {
     }
 
     pub fn acting(self) -> mail::ActingAs {
-        mail::ActingAs {
-            member: self.membership(),
-            affiliation: mail::AffiliationId(self.id),
-        }
+        mail::ActingAs { member: self.membership(), affiliation: mail::AffiliationId(self.id) }
     }
 
     /// The owner and system administrator of a tenant.
     pub fn head_of(tenant: TenantId) -> Self {
-        Self {
-            id: tenant.0,
-            tenant,
-            group: tenant.0,
-        }
+        Self { id: tenant.0, tenant, group: tenant.0 }
     }
 }

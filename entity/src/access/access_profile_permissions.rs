@@ -1,9 +1,6 @@
 //! A grant: a profile holds a permission at a reach.
 
-use super::{
-    AccessProfileId, PermissionId, Reach, Scope, access_profiles, permission_allowances,
-    permissions,
-};
+use super::{AccessProfileId, PermissionId, Reach, Scope, access_profiles, permission_allowances, permissions};
 use crate::prelude::*;
 
 id!(AccessProfilePermissionId);
@@ -56,14 +53,8 @@ pub enum Relation {
     Allowance,
 }
 
-rule!(
-    ONCE_KEY = "access_profile_permissions_once_key",
-    "a profile holds a permission once"
-);
-rule!(
-    PROFILES_SCOPE = "access_profile_permissions_profile_fkey",
-    "a grant has the tenant and scope of its profile"
-);
+rule!(ONCE_KEY = "access_profile_permissions_once_key", "a profile holds a permission once");
+rule!(PROFILES_SCOPE = "access_profile_permissions_profile_fkey", "a grant has the tenant and scope of its profile");
 rule!(
     UNDER_CEILING = "access_profile_permissions_ceiling_fkey",
     "a grant stands at a scope and reach that its permission allows"
@@ -73,30 +64,18 @@ rule!(
     "a member who is no owner gives no more than they hold, and what they hold through a broker only within it"
 );
 
-const BY_ALLOWANCE: Rule = Rule::new(
-    "access_profile_permissions_allowance_idx",
-    "finds the grants that stand on an allowance",
-);
+const BY_ALLOWANCE: Rule =
+    Rule::new("access_profile_permissions_allowance_idx", "finds the grants that stand on an allowance");
 
 impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {
         t.tenant_owned(Column::TenantId);
         t.text_enum(|m| &mut m.profile_scope);
         t.text_enum(|m| &mut m.reach);
-        t.unique(
-            ONCE_KEY,
-            [
-                Column::AccessProfileId,
-                Column::PermissionId,
-                Column::TenantId,
-            ],
-        );
+        t.unique(ONCE_KEY, [Column::AccessProfileId, Column::PermissionId, Column::TenantId]);
         t.foreign_key(PROFILES_SCOPE, Relation::AccessProfile);
         t.foreign_key(UNDER_CEILING, Relation::Allowance);
-        t.index(
-            BY_ALLOWANCE,
-            [Column::PermissionId, Column::ProfileScope, Column::Reach],
-        );
+        t.index(BY_ALLOWANCE, [Column::PermissionId, Column::ProfileScope, Column::Reach]);
         t.in_application(NO_ESCALATION);
     }
 }

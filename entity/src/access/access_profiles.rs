@@ -37,21 +37,14 @@ pub enum Relation {
     Broker,
 }
 
-rule!(
-    NAME_KEY = "access_profiles_name_key",
-    "a name belongs to one profile of a tenant and broker"
-);
+rule!(NAME_KEY = "access_profiles_name_key", "a name belongs to one profile of a tenant and broker");
 
 impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {
         t.tenant_owned(Column::TenantId);
         t.name(Column::Name);
-        t.unique(NAME_KEY, [Column::TenantId, Column::BrokerId, Column::Name])
-            .nulls_not_distinct();
-        t.generated(
-            Column::Scope,
-            Expr::case(Column::BrokerId.is_null(), Scope::Tenant).finally(Scope::Broker),
-        );
+        t.unique(NAME_KEY, [Column::TenantId, Column::BrokerId, Column::Name]).nulls_not_distinct();
+        t.generated(Column::Scope, Expr::case(Column::BrokerId.is_null(), Scope::Tenant).finally(Scope::Broker));
         t.frozen([Column::BrokerId]);
         t.supporting_key([Column::Id, Column::TenantId, Column::Scope]);
         t.supporting_key([Column::Id, Column::TenantId, Column::BrokerId]);

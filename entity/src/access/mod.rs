@@ -21,15 +21,12 @@ pub use reach::{Reach, Scope};
 use crate::declare::Domain;
 
 pub(crate) fn domain() -> Domain {
-    Domain::new(
-        "access",
-        "Permissions, their ceilings, and the profiles that grant them.",
-    )
-    .table(permissions::Entity)
-    .table(permission_allowances::Entity)
-    .table(access_profiles::Entity)
-    .table(access_profile_permissions::Entity)
-    .table(platform_profiles::Entity)
-    .table(platform_profile_permissions::Entity)
-    .table(platform_grants::Entity)
+    Domain::new("access", "Permissions, their ceilings, and the profiles that grant them.")
+        .table(permissions::Entity)
+        .table(permission_allowances::Entity)
+        .table(access_profiles::Entity)
+        .table(access_profile_permissions::Entity)
+        .table(platform_profiles::Entity)
+        .table(platform_profile_permissions::Entity)
+        .table(platform_grants::Entity)
 }

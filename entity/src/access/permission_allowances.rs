@@ -29,18 +29,11 @@ pub struct Model {
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
 pub enum Relation {
     /// The permission.
-    #[sea_orm(
-        belongs_to = "permissions::Entity",
-        from = "Column::PermissionId",
-        to = "permissions::Column::Id"
-    )]
+    #[sea_orm(belongs_to = "permissions::Entity", from = "Column::PermissionId", to = "permissions::Column::Id")]
     Permission,
 }
 
-rule!(
-    ONCE_KEY = "permission_allowances_once_key",
-    "a permission is allowed once at a scope and reach"
-);
+rule!(ONCE_KEY = "permission_allowances_once_key", "a permission is allowed once at a scope and reach");
 rule!(
     REACH_FITS_SCOPE = "permission_allowances_fit_check",
     "scope `broker` reaches up to `broker`, `tenant` reaches `own`, `team` or `tenant`, and `platform` goes only with `platform`"
@@ -50,21 +43,9 @@ impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {
         t.text_enum(|m| &mut m.scope);
         t.text_enum(|m| &mut m.reach);
-        t.unique(
-            ONCE_KEY,
-            [Column::PermissionId, Column::Scope, Column::Reach],
-        );
-        let fits = |scope: Scope| {
-            Column::Scope
-                .ne(scope)
-                .or(Column::Reach.is_in(scope.reaches().iter().copied()))
-        };
-        t.check(
-            REACH_FITS_SCOPE,
-            fits(Scope::Broker)
-                .and(fits(Scope::Tenant))
-                .and(fits(Scope::Platform)),
-        );
+        t.unique(ONCE_KEY, [Column::PermissionId, Column::Scope, Column::Reach]);
+        let fits = |scope: Scope| Column::Scope.ne(scope).or(Column::Reach.is_in(scope.reaches().iter().copied()));
+        t.check(REACH_FITS_SCOPE, fits(Scope::Broker).and(fits(Scope::Tenant)).and(fits(Scope::Platform)));
         t.shared_with_tenants();
     }
 }

@@ -24,14 +24,8 @@ pub struct Model {
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
 pub enum Relation {}
 
-rule!(
-    CODE_KEY = "permissions_code_key",
-    "a code names one permission"
-);
-rule!(
-    SYNC_ONLY_ADDS = "permissions_sync_rule",
-    "syncing the catalogue only adds, so an old process undoes nothing"
-);
+rule!(CODE_KEY = "permissions_code_key", "a code names one permission");
+rule!(SYNC_ONLY_ADDS = "permissions_sync_rule", "syncing the catalogue only adds, so an old process undoes nothing");
 
 impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {

@@ -27,11 +27,7 @@ pub struct Model {
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
 pub enum Relation {
     /// The account.
-    #[sea_orm(
-        belongs_to = "users::Entity",
-        from = "Column::UserId",
-        to = "users::Column::Id"
-    )]
+    #[sea_orm(belongs_to = "users::Entity", from = "Column::UserId", to = "users::Column::Id")]
     User,
     /// The profile.
     #[sea_orm(
@@ -42,15 +38,11 @@ pub enum Relation {
     PlatformProfile,
 }
 
-rule!(
-    LIVE_KEY = "platform_grants_live_key",
-    "a user has one live platform grant"
-);
+rule!(LIVE_KEY = "platform_grants_live_key", "a user has one live platform grant");
 
 impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {
-        t.unique(LIVE_KEY, [Column::UserId])
-            .only_where(Column::RevokedAt.is_null());
+        t.unique(LIVE_KEY, [Column::UserId]).only_where(Column::RevokedAt.is_null());
         t.set_once(Column::RevokedAt);
     }
 }

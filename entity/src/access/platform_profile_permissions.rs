@@ -1,9 +1,6 @@
 //! A permission that a platform profile holds.
 
-use super::{
-    PermissionId, PlatformProfileId, Reach, Scope, permission_allowances, permissions,
-    platform_profiles,
-};
+use super::{PermissionId, PlatformProfileId, Reach, Scope, permission_allowances, permissions, platform_profiles};
 use crate::prelude::*;
 
 id!(PlatformProfilePermissionId);
@@ -54,10 +51,7 @@ pub enum Relation {
     Allowance,
 }
 
-rule!(
-    ONCE_KEY = "platform_profile_permissions_once_key",
-    "a platform profile holds a permission once"
-);
+rule!(ONCE_KEY = "platform_profile_permissions_once_key", "a platform profile holds a permission once");
 rule!(
     PROFILE_EXISTS = "platform_profile_permissions_profile_fkey",
     "a platform permission belongs to a platform profile"

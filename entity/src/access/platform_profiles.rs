@@ -21,10 +21,7 @@ pub struct Model {
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
 pub enum Relation {}
 
-rule!(
-    NAME_KEY = "platform_profiles_name_key",
-    "a name belongs to one platform profile"
-);
+rule!(NAME_KEY = "platform_profiles_name_key", "a name belongs to one platform profile");
 
 impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {

@@ -47,14 +47,8 @@ pub enum Relation {
     Cause,
 }
 
-rule!(
-    EVENT_KEY = "events_event_key",
-    "a tenant records an event once"
-);
-rule!(
-    SAME_EVENT = "events_repeat_rule",
-    "an event that repeats a key has the same name and payload"
-);
+rule!(EVENT_KEY = "events_event_key", "a tenant records an event once");
+rule!(SAME_EVENT = "events_repeat_rule", "an event that repeats a key has the same name and payload");
 const BY_TIME: Rule = Rule::new("events_time_idx", "reads the trail in order of time");
 const BY_NAME: Rule = Rule::new("events_name_idx", "reads the events of one name");
 const BY_CORRELATION: Rule = Rule::new("events_correlation_idx", "reads the events of one request");
@@ -67,15 +61,7 @@ impl Table for Entity {
         t.unique(EVENT_KEY, [Column::TenantId, Column::EventKey]);
         t.permanent();
         t.index(BY_TIME, [Column::TenantId, Column::OccurredAt, Column::Id]);
-        t.index(
-            BY_NAME,
-            [
-                Column::TenantId,
-                Column::Name,
-                Column::OccurredAt,
-                Column::Id,
-            ],
-        );
+        t.index(BY_NAME, [Column::TenantId, Column::Name, Column::OccurredAt, Column::Id]);
         t.index(BY_CORRELATION, [Column::CorrelationId, Column::TenantId])
             .only_where(Column::CorrelationId.is_not_null());
         t.in_application(SAME_EVENT);

@@ -94,50 +94,23 @@ pub enum Relation {
     CredentialVersion,
 }
 
-rule!(
-    ATTEMPT_KEY = "task_executions_attempt_key",
-    "a task uses an attempt number once"
-);
-rule!(
-    ONE_RUNNING_KEY = "task_executions_one_running_key",
-    "a task has one running attempt at a time"
-);
-rule!(
-    FROM_ONE = "task_executions_attempt_check",
-    "attempts are numbered from 1"
-);
+rule!(ATTEMPT_KEY = "task_executions_attempt_key", "a task uses an attempt number once");
+rule!(ONE_RUNNING_KEY = "task_executions_one_running_key", "a task has one running attempt at a time");
+rule!(FROM_ONE = "task_executions_attempt_check", "attempts are numbered from 1");
 rule!(
     FINISHED = "task_executions_finished_check",
     "a run has `finished_at`, not before its start, exactly when it is no longer running"
 );
-rule!(
-    REASON = "task_executions_reason_check",
-    "a run has a failure reason exactly when it failed"
-);
-rule!(
-    RESULT = "task_executions_result_check",
-    "only a run that succeeded has a result"
-);
-rule!(
-    STARTS_RUNNING = "task_executions_start_check",
-    "a run starts as `running`"
-);
-rule!(
-    ENDS_ONCE = "task_executions_end_check",
-    "a run changes once, from `running` to a final status"
-);
+rule!(REASON = "task_executions_reason_check", "a run has a failure reason exactly when it failed");
+rule!(RESULT = "task_executions_result_check", "only a run that succeeded has a result");
+rule!(STARTS_RUNNING = "task_executions_start_check", "a run starts as `running`");
+rule!(ENDS_ONCE = "task_executions_end_check", "a run changes once, from `running` to a final status");
 rule!(
     OWN_COMMIT = "task_executions_own_commit_rule",
     "a run's start and end are committed on their own, and an overdue run is marked `abandoned`"
 );
-const BY_TIME: Rule = Rule::new(
-    "task_executions_time_idx",
-    "reads the trail in order of time",
-);
-const BY_CORRELATION: Rule = Rule::new(
-    "task_executions_correlation_idx",
-    "reads the runs of one request",
-);
+const BY_TIME: Rule = Rule::new("task_executions_time_idx", "reads the trail in order of time");
+const BY_CORRELATION: Rule = Rule::new("task_executions_correlation_idx", "reads the runs of one request");
 const BY_DEADLINE: Rule = Rule::new("task_executions_deadline_idx", "finds overdue runs");
 
 impl Table for Entity {
@@ -150,12 +123,8 @@ impl Table for Entity {
         t.finite(Column::StartedAt);
         t.finite(Column::DeadlineAt);
         t.finite(Column::FinishedAt);
-        t.unique(
-            ATTEMPT_KEY,
-            [Column::TenantId, Column::TaskKey, Column::AttemptNumber],
-        );
-        t.unique(ONE_RUNNING_KEY, [Column::TenantId, Column::TaskKey])
-            .only_where(is(ExecutionStatus::Running));
+        t.unique(ATTEMPT_KEY, [Column::TenantId, Column::TaskKey, Column::AttemptNumber]);
+        t.unique(ONE_RUNNING_KEY, [Column::TenantId, Column::TaskKey]).only_where(is(ExecutionStatus::Running));
         t.check(FROM_ONE, Column::AttemptNumber.gte(1));
         t.check(
             FINISHED,
@@ -163,27 +132,15 @@ impl Table for Entity {
                 .eq(Column::FinishedAt.is_null())
                 .and(Expr::col(Column::FinishedAt).gte(Expr::col(Column::StartedAt))),
         );
-        t.check(
-            REASON,
-            is(ExecutionStatus::Failed).eq(Column::FailureReason.is_not_null()),
-        );
-        t.check(
-            RESULT,
-            is(ExecutionStatus::Succeeded).or(Column::Result.is_null()),
-        );
-        t.permanent_except([
-            Column::Status,
-            Column::Result,
-            Column::FailureReason,
-            Column::FinishedAt,
-        ]);
+        t.check(REASON, is(ExecutionStatus::Failed).eq(Column::FailureReason.is_not_null()));
+        t.check(RESULT, is(ExecutionStatus::Succeeded).or(Column::Result.is_null()));
+        t.permanent_except([Column::Status, Column::Result, Column::FailureReason, Column::FinishedAt]);
         t.in_sql(STARTS_RUNNING).about([Column::Status]);
         t.in_sql(ENDS_ONCE).about([Column::Status]);
         t.index(BY_TIME, [Column::TenantId, Column::StartedAt, Column::Id]);
         t.index(BY_CORRELATION, [Column::CorrelationId, Column::TenantId])
             .only_where(Column::CorrelationId.is_not_null());
-        t.index(BY_DEADLINE, [Column::DeadlineAt])
-            .only_where(is(ExecutionStatus::Running));
+        t.index(BY_DEADLINE, [Column::DeadlineAt]).only_where(is(ExecutionStatus::Running));
         t.in_application(OWN_COMMIT);
     }
 }

@@ -48,32 +48,19 @@ pub enum Relation {
     Broker,
 }
 
-rule!(
-    ONE_OPEN_KEY = "bank_assignments_one_open_key",
-    "one broker at a time holds a bank login"
-);
+rule!(ONE_OPEN_KEY = "bank_assignments_one_open_key", "one broker at a time holds a bank login");
 rule!(
     NO_GAP = "bank_assignments_hand_over_rule",
     "a hand-over closes one period and opens the next at the same instant"
 );
-const BY_START: Rule = Rule::new(
-    "bank_assignments_start_idx",
-    "finds who held a login at an instant",
-);
+const BY_START: Rule = Rule::new("bank_assignments_start_idx", "finds who held a login at an instant");
 
 impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {
         t.tenant_owned(Column::TenantId);
         t.period(Column::StartsAt, Column::EndsAt);
-        t.one_at_a_time(
-            ONE_OPEN_KEY,
-            [Column::TenantId, Column::BankUserId],
-            (Column::StartsAt, Column::EndsAt),
-        );
-        t.index(
-            BY_START,
-            [Column::BankUserId, Column::TenantId, Column::StartsAt],
-        );
+        t.one_at_a_time(ONE_OPEN_KEY, [Column::TenantId, Column::BankUserId], (Column::StartsAt, Column::EndsAt));
+        t.index(BY_START, [Column::BankUserId, Column::TenantId, Column::StartsAt]);
         t.in_application(NO_GAP);
     }
 }

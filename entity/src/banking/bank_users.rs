@@ -26,18 +26,11 @@ pub struct Model {
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
 pub enum Relation {
     /// The bank.
-    #[sea_orm(
-        belongs_to = "banks::Entity",
-        from = "Column::BankId",
-        to = "banks::Column::Id"
-    )]
+    #[sea_orm(belongs_to = "banks::Entity", from = "Column::BankId", to = "banks::Column::Id")]
     Bank,
 }
 
-rule!(
-    USERNAME_KEY = "bank_users_username_key",
-    "a tenant has a user name once at a bank"
-);
+rule!(USERNAME_KEY = "bank_users_username_key", "a tenant has a user name once at a bank");
 
 const AT_BANK: Rule = Rule::new("bank_users_bank_idx", "lists a tenant's logins at a bank");
 
@@ -45,10 +38,7 @@ impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {
         t.tenant_owned(Column::TenantId);
         t.name(Column::Username);
-        t.unique(
-            USERNAME_KEY,
-            [Column::BankId, Column::TenantId, Column::Username],
-        );
+        t.unique(USERNAME_KEY, [Column::BankId, Column::TenantId, Column::Username]);
         t.index(AT_BANK, [Column::BankId, Column::TenantId, Column::Id]);
     }
 }

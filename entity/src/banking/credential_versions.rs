@@ -52,18 +52,9 @@ pub enum Relation {
     Credential,
 }
 
-rule!(
-    ONE_ACTIVE_KEY = "credential_versions_one_active_key",
-    "a credential has one version at a time"
-);
-rule!(
-    VERSION_KEY = "credential_versions_version_key",
-    "a credential uses a version number once"
-);
-rule!(
-    FROM_ONE = "credential_versions_version_check",
-    "versions are numbered from 1"
-);
+rule!(ONE_ACTIVE_KEY = "credential_versions_one_active_key", "a credential has one version at a time");
+rule!(VERSION_KEY = "credential_versions_version_key", "a credential uses a version number once");
+rule!(FROM_ONE = "credential_versions_version_check", "versions are numbered from 1");
 rule!(
     NO_GAP = "credential_versions_rotation_rule",
     "a rotation closes one version and opens the next at the same instant"
@@ -73,15 +64,8 @@ impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {
         t.tenant_owned(Column::TenantId);
         t.period(Column::StartsAt, Column::EndsAt);
-        t.one_at_a_time(
-            ONE_ACTIVE_KEY,
-            [Column::TenantId, Column::CredentialId],
-            (Column::StartsAt, Column::EndsAt),
-        );
-        t.unique(
-            VERSION_KEY,
-            [Column::CredentialId, Column::TenantId, Column::Version],
-        );
+        t.one_at_a_time(ONE_ACTIVE_KEY, [Column::TenantId, Column::CredentialId], (Column::StartsAt, Column::EndsAt));
+        t.unique(VERSION_KEY, [Column::CredentialId, Column::TenantId, Column::Version]);
         t.check(FROM_ONE, Column::Version.gte(1));
         t.frozen([Column::CredentialId, Column::Version]);
         t.in_application(NO_GAP);

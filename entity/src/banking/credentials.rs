@@ -36,10 +36,7 @@ pub enum Relation {
     BankUser,
 }
 
-rule!(
-    LIVE_KEY = "credentials_live_key",
-    "a bank login has one unrevoked credential of a kind"
-);
+rule!(LIVE_KEY = "credentials_live_key", "a bank login has one unrevoked credential of a kind");
 rule!(
     ONE_ACTIVE_VERSION = "credentials_active_version_check",
     "an unrevoked credential has exactly one active version, and a revoked one has none"
@@ -49,20 +46,15 @@ impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {
         t.tenant_owned(Column::TenantId);
         t.code(Column::Kind);
-        t.unique(
-            LIVE_KEY,
-            [Column::TenantId, Column::BankUserId, Column::Kind],
-        )
-        .only_where(Column::RevokedAt.is_null());
+        t.unique(LIVE_KEY, [Column::TenantId, Column::BankUserId, Column::Kind])
+            .only_where(Column::RevokedAt.is_null());
         t.set_once(Column::RevokedAt);
-        t.in_sql(ONE_ACTIVE_VERSION)
-            .about([Column::RevokedAt])
-            .audited_by(
-                "SELECT c.id FROM lastro.credentials c
+        t.in_sql(ONE_ACTIVE_VERSION).about([Column::RevokedAt]).audited_by(
+            "SELECT c.id FROM lastro.credentials c
                  WHERE (c.revoked_at IS NULL) <> EXISTS (
                      SELECT FROM lastro.credential_versions v
                      WHERE v.credential_id = c.id AND v.ends_at IS NULL)",
-            );
+        );
     }
 }
 

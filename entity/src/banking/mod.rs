@@ -16,13 +16,10 @@ pub use credentials::CredentialId;
 use crate::declare::Domain;
 
 pub(crate) fn domain() -> Domain {
-    Domain::new(
-        "banking",
-        "Logins at banks' portals, who holds them, and their secrets.",
-    )
-    .table(banks::Entity)
-    .table(bank_users::Entity)
-    .table(bank_assignments::Entity)
-    .table(credentials::Entity)
-    .table(credential_versions::Entity)
+    Domain::new("banking", "Logins at banks' portals, who holds them, and their secrets.")
+        .table(banks::Entity)
+        .table(bank_users::Entity)
+        .table(bank_assignments::Entity)
+        .table(credentials::Entity)
+        .table(credential_versions::Entity)
 }

@@ -2,8 +2,7 @@
 
 use sea_orm::sea_query::{ColumnType, Expr, StringLen};
 use sea_orm::{
-    ActiveModelTrait, ColumnDef, ColumnTrait, IdenStatic, Iterable, PrimaryKeyToColumn,
-    PrimaryKeyTrait, Value,
+    ActiveModelTrait, ColumnDef, ColumnTrait, IdenStatic, Iterable, PrimaryKeyToColumn, PrimaryKeyTrait, Value,
 };
 
 use super::entry::Body;
@@ -29,16 +28,13 @@ impl<E: Table> Rules<E> {
         let identity = key.len() == 1 && E::PrimaryKey::auto_increment();
         for column in E::Column::iter() {
             let (name, def) = (column.as_str(), column.def());
-            self.table
-                .read_column(name, &def, identity && key[0] == name);
+            self.table.read_column(name, &def, identity && key[0] == name);
             if refuses_junk::<E>(column, &def) {
                 self.table.narrow.push(name.to_owned());
             }
         }
         if E::default().comment().is_some() {
-            self.table
-                .faults
-                .push("the table's `comment` would be ignored: write a doc comment".into());
+            self.table.faults.push("the table's `comment` would be ignored: write a doc comment".into());
         }
         let sentence = format!("({}) identifies a row", key.join(", "));
         let rule = Rule::routine(format!("{}_pkey", self.table.name.table), sentence);
@@ -52,19 +48,14 @@ impl Draft {
         let attributes = format!("{def:?}");
         for (attribute, repair) in REFUSED {
             if attributes.contains(&format!(" {attribute}: Some(")) {
-                self.faults.push(format!(
-                    "`{attribute}` on `{name}` would be ignored: {repair}"
-                ));
+                self.faults.push(format!("`{attribute}` on `{name}` would be ignored: {repair}"));
             }
         }
         let sql_type = storage_type(def.get_column_type()).unwrap_or_else(|repair| {
             self.faults.push(format!("`{name}` {repair}"));
             ColumnType::Text
         });
-        let counts = matches!(
-            sql_type,
-            ColumnType::SmallInteger | ColumnType::Integer | ColumnType::BigInteger
-        );
+        let counts = matches!(sql_type, ColumnType::SmallInteger | ColumnType::Integer | ColumnType::BigInteger);
         if identity && (!counts || def.get_column_default().is_some()) {
             self.faults.push(format!(
                 "`{name}` cannot be an identity, which is an integer with no default: give it `auto_increment = false`"
@@ -76,10 +67,7 @@ impl Draft {
             sql_type: ddl::column_type(&sql_type),
             nullable: def.is_null(),
             identity,
-            default: def
-                .get_column_default()
-                .or(stamp.as_ref())
-                .map(ddl::expression),
+            default: def.get_column_default().or(stamp.as_ref()).map(ddl::expression),
             generated: None,
         });
         let columns = vec![name.to_owned()];
@@ -87,13 +75,7 @@ impl Draft {
             let sentence = format!("no two rows have the same `{name}`");
             self.add_routine(name, sentence, RuleKind::Unique, columns, Body::KEY);
         } else if def.clone().indexed() == *def {
-            self.add_routine(
-                name,
-                format!("finds rows by `{name}`"),
-                RuleKind::Index,
-                columns,
-                Body::KEY,
-            );
+            self.add_routine(name, format!("finds rows by `{name}`"), RuleKind::Index, columns, Body::KEY);
         }
     }
 }
@@ -124,7 +106,5 @@ fn refuses_junk<E: Table>(column: E::Column, def: &ColumnDef) -> bool {
         ColumnType::BigInteger => i64::MIN.into(),
         _ => return false,
     };
-    <E::ActiveModel as ActiveModelTrait>::default()
-        .try_set(column, junk)
-        .is_err()
+    <E::ActiveModel as ActiveModelTrait>::default().try_set(column, junk).is_err()
 }

@@ -1,8 +1,8 @@
 //! Renders declarations as DDL, through sea-query.
 
 use sea_orm::sea_query::{
-    ColumnDef, ColumnType, ConditionalStatement, Expr, Index, IndexBuilder, PostgresQueryBuilder,
-    QueryBuilder, TableBuilder,
+    ColumnDef, ColumnType, ConditionalStatement, Expr, Index, IndexBuilder, PostgresQueryBuilder, QueryBuilder,
+    TableBuilder,
 };
 
 use super::{Declared, Enforcement, Field, RuleKind, TableDef, TableName, Target};
@@ -17,8 +17,7 @@ impl TableName {
 impl Field {
     /// The column as it stands in `CREATE TABLE` or `ADD COLUMN`.
     pub fn definition(&self) -> String {
-        let mut column =
-            ColumnDef::new_with_type(self.name.clone(), ColumnType::custom(self.sql_type.clone()));
+        let mut column = ColumnDef::new_with_type(self.name.clone(), ColumnType::custom(self.sql_type.clone()));
         if !self.nullable {
             column.not_null();
         }
@@ -41,9 +40,7 @@ impl Declared {
     /// The statement that adds this to an existing table, if the entity enforces it.
     pub fn create_statement(&self, table: &TableName) -> Option<String> {
         match &self.enforcement {
-            Enforcement::Constraint(definition) => {
-                Some(add_constraint(table, self.rule.name(), definition))
-            }
+            Enforcement::Constraint(definition) => Some(add_constraint(table, self.rule.name(), definition)),
             Enforcement::Index(statement) => Some(format!("{statement};")),
             Enforcement::Sidecar { .. } | Enforcement::Application => None,
         }
@@ -57,24 +54,15 @@ impl TableDef {
     pub fn create_statements(&self) -> Vec<String> {
         let mut parts: Vec<String> = self.columns.iter().map(Field::definition).collect();
         let mut indexes = Vec::new();
-        for declared in self
-            .rules
-            .iter()
-            .filter(|declared| declared.kind != RuleKind::ForeignKey)
-        {
+        for declared in self.rules.iter().filter(|declared| declared.kind != RuleKind::ForeignKey) {
             match &declared.enforcement {
                 Enforcement::Constraint(definition) => {
-                    parts.push(format!(
-                        "CONSTRAINT {} {definition}",
-                        quote(declared.rule.name())
-                    ));
+                    parts.push(format!("CONSTRAINT {} {definition}", quote(declared.rule.name())));
                 }
                 _ => indexes.extend(declared.create_statement(&self.name)),
             }
         }
-        let storage = self
-            .fillfactor
-            .map(|percent| format!(" WITH (fillfactor = {percent})"));
+        let storage = self.fillfactor.map(|percent| format!(" WITH (fillfactor = {percent})"));
         let table = format!(
             "CREATE TABLE {} (\n    {}\n){};",
             self.name.quoted(),
@@ -86,12 +74,8 @@ impl TableDef {
 
     /// The statements that add the plain foreign keys.
     pub fn foreign_key_statements(&self) -> Vec<String> {
-        let keys = self
-            .rules
-            .iter()
-            .filter(|declared| declared.kind == RuleKind::ForeignKey);
-        keys.filter_map(|declared| declared.create_statement(&self.name))
-            .collect()
+        let keys = self.rules.iter().filter(|declared| declared.kind == RuleKind::ForeignKey);
+        keys.filter_map(|declared| declared.create_statement(&self.name)).collect()
     }
 }
 
@@ -100,11 +84,7 @@ pub(super) fn quote(identifier: &str) -> String {
 }
 
 pub(super) fn quote_all(columns: &[String]) -> String {
-    columns
-        .iter()
-        .map(|column| quote(column))
-        .collect::<Vec<_>>()
-        .join(", ")
+    columns.iter().map(|column| quote(column)).collect::<Vec<_>>().join(", ")
 }
 
 /// An expression with its values written in, as DDL needs them.
@@ -121,19 +101,12 @@ pub(super) fn column_type(column_type: &ColumnType) -> String {
 }
 
 pub(super) fn add_constraint(table: &TableName, name: &str, definition: &str) -> String {
-    format!(
-        "ALTER TABLE {} ADD CONSTRAINT {}\n    {definition};",
-        table.quoted(),
-        quote(name)
-    )
+    format!("ALTER TABLE {} ADD CONSTRAINT {}\n    {definition};", table.quoted(), quote(name))
 }
 
 pub(super) fn foreign_key(columns: &[String], target: &Target) -> String {
     let (own, parent) = (quote_all(columns), quote_all(&target.columns));
-    format!(
-        "FOREIGN KEY ({own}) REFERENCES {} ({parent})",
-        target.table.quoted()
-    )
+    format!("FOREIGN KEY ({own}) REFERENCES {} ({parent})", target.table.quoted())
 }
 
 /// A key or index. Only a key over every row can be a constraint; the rest are indexes.
@@ -165,8 +138,6 @@ pub(super) fn key(
     if let Some(filter) = filter {
         index.and_where(Expr::cust(filter.to_owned()));
     }
-    index
-        .name(name)
-        .table((table.schema.clone(), table.table.clone()));
+    index.name(name).table((table.schema.clone(), table.table.clone()));
     Enforcement::Index(index.to_string(PostgresQueryBuilder))
 }

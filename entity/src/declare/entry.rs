@@ -18,58 +18,30 @@ pub(super) struct Entry {
 
 #[derive(Debug)]
 pub(super) enum Body {
-    Key {
-        filter: Option<String>,
-        nulls_equal: bool,
-    },
+    Key { filter: Option<String>, nulls_equal: bool },
     Check(String),
     Reference(Target),
-    Sidecar {
-        file: SidecarFile,
-        draft: Option<String>,
-        audit: Option<String>,
-    },
+    Sidecar { file: SidecarFile, draft: Option<String>, audit: Option<String> },
     Application,
 }
 
 impl Body {
-    pub const KEY: Self = Self::Key {
-        filter: None,
-        nulls_equal: false,
-    };
+    pub const KEY: Self = Self::Key { filter: None, nulls_equal: false };
 
     pub fn drafted(file: SidecarFile, draft: String) -> Self {
-        Self::Sidecar {
-            file,
-            draft: Some(draft),
-            audit: None,
-        }
+        Self::Sidecar { file, draft: Some(draft), audit: None }
     }
 }
 
 impl Entry {
     /// Settles the declaration. `is_late` says whether a table is created by a later step.
     pub fn settle(self, table: &TableName, is_late: impl Fn(&TableName) -> bool) -> Declared {
-        let Self {
-            rule,
-            kind,
-            columns,
-            answers_as,
-            body,
-        } = self;
+        let Self { rule, kind, columns, answers_as, body } = self;
         let mut target = None;
         let enforcement = match body {
-            Body::Key {
-                filter,
-                nulls_equal,
-            } => ddl::key(
-                table,
-                rule.name(),
-                kind,
-                &columns,
-                filter.as_deref(),
-                nulls_equal,
-            ),
+            Body::Key { filter, nulls_equal } => {
+                ddl::key(table, rule.name(), kind, &columns, filter.as_deref(), nulls_equal)
+            }
             Body::Check(condition) => Enforcement::Constraint(format!("CHECK ({condition})")),
             Body::Reference(parent) => {
                 let definition = ddl::foreign_key(&columns, &parent);
@@ -79,11 +51,7 @@ impl Entry {
                     Enforcement::Constraint(definition)
                 } else {
                     let draft = Some(ddl::add_constraint(table, rule.name(), &definition));
-                    Enforcement::Sidecar {
-                        file: SidecarFile::ForeignKeys,
-                        draft,
-                        audit: None,
-                    }
+                    Enforcement::Sidecar { file: SidecarFile::ForeignKeys, draft, audit: None }
                 }
             }
             Body::Sidecar { file, draft, audit } => {
@@ -92,14 +60,7 @@ impl Entry {
             }
             Body::Application => Enforcement::Application,
         };
-        Declared {
-            rule,
-            kind,
-            columns,
-            target,
-            answers_as,
-            enforcement,
-        }
+        Declared { rule, kind, columns, target, answers_as, enforcement }
     }
 }
 

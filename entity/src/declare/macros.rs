@@ -5,17 +5,7 @@
 macro_rules! id {
     ($name:ident) => {
         /// The id of a row of this table.
-        #[derive(
-            Clone,
-            Copy,
-            Debug,
-            PartialEq,
-            Eq,
-            PartialOrd,
-            Ord,
-            Hash,
-            $crate::sea_orm::DeriveValueType,
-        )]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, $crate::sea_orm::DeriveValueType)]
         pub struct $name(pub i64);
 
         impl ::std::convert::From<$name> for i64 {
@@ -39,18 +29,13 @@ macro_rules! id {
         }
 
         impl $crate::serde::Serialize for $name {
-            fn serialize<S: $crate::serde::Serializer>(
-                &self,
-                to: S,
-            ) -> ::std::result::Result<S::Ok, S::Error> {
+            fn serialize<S: $crate::serde::Serializer>(&self, to: S) -> ::std::result::Result<S::Ok, S::Error> {
                 to.serialize_i64(self.0)
             }
         }
 
         impl<'de> $crate::serde::Deserialize<'de> for $name {
-            fn deserialize<D: $crate::serde::Deserializer<'de>>(
-                from: D,
-            ) -> ::std::result::Result<Self, D::Error> {
+            fn deserialize<D: $crate::serde::Deserializer<'de>>(from: D) -> ::std::result::Result<Self, D::Error> {
                 <i64 as $crate::serde::Deserialize>::deserialize(from).map(Self)
             }
         }
@@ -81,14 +66,10 @@ macro_rules! active_model_behavior {
                 _db: &C,
                 insert: bool,
             ) -> ::std::result::Result<Self, $crate::sea_orm::DbErr> {
-                use $crate::sea_orm::{
-                    ActiveModelTrait, Iterable, PrimaryKeyToColumn, PrimaryKeyTrait,
-                };
+                use $crate::sea_orm::{ActiveModelTrait, Iterable, PrimaryKeyToColumn, PrimaryKeyTrait};
 
                 static GENERATED: ::std::sync::LazyLock<::std::vec::Vec<Column>> =
-                    ::std::sync::LazyLock::new(
-                        <Entity as $crate::declare::Table>::generated_columns,
-                    );
+                    ::std::sync::LazyLock::new(<Entity as $crate::declare::Table>::generated_columns);
                 for column in GENERATED.iter() {
                     self.not_set(*column);
                 }
@@ -144,9 +125,7 @@ macro_rules! redacted_debug {
     () => {
         impl ::std::fmt::Debug for Model {
             fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
-                use $crate::sea_orm::{
-                    EntityName, IdenStatic, Iterable, ModelTrait, PrimaryKeyToColumn,
-                };
+                use $crate::sea_orm::{EntityName, IdenStatic, Iterable, ModelTrait, PrimaryKeyToColumn};
 
                 let mut row = f.debug_struct(Entity.table_name());
                 for key in PrimaryKey::iter().map(PrimaryKeyToColumn::into_column) {

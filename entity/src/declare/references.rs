@@ -53,62 +53,40 @@ impl Draft {
         }
         let subject = leading(&columns).to_owned();
         let mut sentence = format!("`{subject}` refers to a row of `{}`", target.table.table);
-        let pinned: Vec<&str> = columns
-            .iter()
-            .map(String::as_str)
-            .filter(|column| *column != subject)
-            .collect();
+        let pinned: Vec<&str> = columns.iter().map(String::as_str).filter(|column| *column != subject).collect();
         if !pinned.is_empty() {
             sentence += &format!(" with the same `{}`", pinned.join("` and `"));
         }
-        self.add_routine(
-            &subject,
-            sentence,
-            RuleKind::ForeignKey,
-            columns,
-            Body::Reference(target),
-        )
-        .0
+        self.add_routine(&subject, sentence, RuleKind::ForeignKey, columns, Body::Reference(target)).0
     }
 
     fn reference(&mut self, columns: &[String], target: &Target) -> Option<&mut Entry> {
-        self.position_of(columns, target)
-            .map(|position| &mut self.entries[position])
+        self.position_of(columns, target).map(|position| &mut self.entries[position])
     }
 
     fn position_of(&self, columns: &[String], target: &Target) -> Option<usize> {
         self.entries.iter().position(|entry| {
-            entry.columns == columns
-                && matches!(&entry.body, Body::Reference(known) if known == target)
+            entry.columns == columns && matches!(&entry.body, Body::Reference(known) if known == target)
         })
     }
 
     /// Adds an index for each foreign key that has none, so that deleting a parent never scans
     /// this table.
     pub(super) fn index_references(&mut self) {
-        let keys = self
-            .entries
-            .iter()
-            .filter(|entry| entry.kind == RuleKind::ForeignKey);
+        let keys = self.entries.iter().filter(|entry| entry.kind == RuleKind::ForeignKey);
         for key in keys.map(|entry| entry.columns.clone()).collect::<Vec<_>>() {
             let subject = leading(&key);
             let present = format!("{} IS NOT NULL", ddl::quote(subject));
-            let with_tenant =
-                subject != "tenant_id" && key.iter().any(|column| column == "tenant_id");
+            let with_tenant = subject != "tenant_id" && key.iter().any(|column| column == "tenant_id");
             let serves = |entry: &Entry| {
                 let Body::Key { filter, .. } = &entry.body else {
                     return false;
                 };
                 let starts = match entry.columns.as_slice() {
-                    [tenant, second, ..] if with_tenant && tenant == "tenant_id" => {
-                        second == subject
-                    }
+                    [tenant, second, ..] if with_tenant && tenant == "tenant_id" => second == subject,
                     columns => columns.first().is_some_and(|first| first == subject),
                 };
-                starts
-                    && filter.as_ref().is_none_or(|filter| {
-                        filter.ends_with(&present) && !filter.contains(" AND ")
-                    })
+                starts && filter.as_ref().is_none_or(|filter| filter.ends_with(&present) && !filter.contains(" AND "))
             };
             if self.entries.iter().any(serves) {
                 continue;
@@ -117,27 +95,14 @@ impl Draft {
             let mut columns = vec![subject.to_owned()];
             columns.extend(with_tenant.then(|| "tenant_id".to_owned()));
             let sentence = format!("finds rows by `{subject}`");
-            self.add_routine(
-                subject,
-                sentence,
-                RuleKind::Index,
-                columns,
-                Body::Key {
-                    filter,
-                    nulls_equal: false,
-                },
-            );
+            self.add_routine(subject, sentence, RuleKind::Index, columns, Body::Key { filter, nulls_equal: false });
         }
     }
 }
 
 /// The column that says what a key points at: the first that is not the tenant, if there is one.
 fn leading(columns: &[String]) -> &str {
-    columns
-        .iter()
-        .map(String::as_str)
-        .find(|column| *column != "tenant_id")
-        .unwrap_or("tenant_id")
+    columns.iter().map(String::as_str).find(|column| *column != "tenant_id").unwrap_or("tenant_id")
 }
 
 fn columns_of(identity: &Identity) -> Vec<String> {
@@ -153,8 +118,5 @@ fn target_of(relation: &RelationDef) -> Target {
         schema: schema.unwrap_or_else(|| "public".to_owned()),
         table: relation.to_tbl.sea_orm_table().to_string(),
     };
-    Target {
-        table,
-        columns: columns_of(&relation.to_col),
-    }
+    Target { table, columns: columns_of(&relation.to_col) }
 }

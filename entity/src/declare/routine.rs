@@ -21,10 +21,7 @@ impl<T: ActiveEnum<Value = String> + Into<Value>> TextEnum<false> for T {
 
 impl<T: TextEnum<false> + Nullable> TextEnum<true> for Option<T> {
     fn variants() -> Vec<(Self, String)> {
-        T::variants()
-            .into_iter()
-            .map(|(variant, text)| (Some(variant), text))
-            .collect()
+        T::variants().into_iter().map(|(variant, text)| (Some(variant), text)).collect()
     }
 }
 
@@ -48,22 +45,14 @@ impl<E: Table> Rules<E> {
 
     /// `column` is not blank and has at most 200 characters.
     pub fn name(&mut self, column: E::Column) -> Routine<'_> {
-        self.column_check(
-            column,
-            "",
-            "is not blank and has at most 200 characters",
-            |value| text::at_most(value.clone(), 200).and(text::is_not_blank(value)),
-        )
+        self.column_check(column, "", "is not blank and has at most 200 characters", |value| {
+            text::at_most(value.clone(), 200).and(text::is_not_blank(value))
+        })
     }
 
     /// `column` is 1 to 120 characters of `a-z 0-9 _ . -`.
     pub fn code(&mut self, column: E::Column) -> Routine<'_> {
-        self.column_check(
-            column,
-            "",
-            "is 1 to 120 characters of `a-z 0-9 _ . -`",
-            text::is_code,
-        )
+        self.column_check(column, "", "is 1 to 120 characters of `a-z 0-9 _ . -`", text::is_code)
     }
 
     /// `column` is an e-mail address. That is this rule and [`Self::visible`]: whoever pasted
@@ -83,16 +72,12 @@ impl<E: Table> Rules<E> {
     /// `column` has at most so many characters.
     pub fn max_length(&mut self, column: E::Column, characters: i32) -> Routine<'_> {
         let holds = format!("has at most {characters} characters");
-        self.column_check(column, "_length", &holds, |value| {
-            text::at_most(value, characters)
-        })
+        self.column_check(column, "_length", &holds, |value| text::at_most(value, characters))
     }
 
     /// The instant in `column` is not infinite.
     pub fn finite(&mut self, column: E::Column) -> Routine<'_> {
-        self.column_check(column, "", "is a finite instant", |value| {
-            Expr::cust_with_expr("isfinite($1)", value)
-        })
+        self.column_check(column, "", "is a finite instant", |value| Expr::cust_with_expr("isfinite($1)", value))
     }
 
     /// `column` is generated: true while `condition` holds, and otherwise NULL.
@@ -113,17 +98,11 @@ impl<E: Table> Rules<E> {
     /// is NULL. It starts `now()` unless the entity has another default.
     pub fn period(&mut self, starts: E::Column, ends: E::Column) -> Routine<'_> {
         let columns = names([starts, ends]);
-        self.table
-            .field(&columns[0])
-            .default
-            .get_or_insert_with(|| ddl::expression(&super::now()));
+        self.table.field(&columns[0]).default.get_or_insert_with(|| ddl::expression(&super::now()));
         let (from, to) = (ddl::quote(&columns[0]), ddl::quote(&columns[1]));
-        let body = Body::Check(format!(
-            "isfinite({from}) AND isfinite({to}) AND {to} > {from}"
-        ));
+        let body = Body::Check(format!("isfinite({from}) AND isfinite({to}) AND {to} > {from}"));
         let sentence = "a period is finite, and ends after it starts".to_owned();
-        self.table
-            .add_routine("period", sentence, RuleKind::Check, columns, body)
+        self.table.add_routine("period", sentence, RuleKind::Check, columns, body)
     }
 
     /// Rows that agree on `columns` have [periods](Self::period) that never overlap.
@@ -139,38 +118,21 @@ impl<E: Table> Rules<E> {
         let bounds = names([starts, ends]);
         let is_period = |entry: &Entry| entry.kind == RuleKind::Check && entry.columns == bounds;
         if !self.table.entries.iter().any(is_period) {
-            self.table.faults.push(format!(
-                "an empty period would slip past `{}`: declare `t.period` before it",
-                rule.name()
-            ));
+            self.table
+                .faults
+                .push(format!("an empty period would slip past `{}`: declare `t.period` before it", rule.name()));
         }
-        self.unique(rule, columns.clone())
-            .only_where(Expr::col(ends).is_null());
+        self.unique(rule, columns.clone()).only_where(Expr::col(ends).is_null());
         let columns = names(columns);
-        let equal: String = columns
-            .iter()
-            .map(|column| format!("{} WITH =, ", ddl::quote(column)))
-            .collect();
+        let equal: String = columns.iter().map(|column| format!("{} WITH =, ", ddl::quote(column))).collect();
         let period = format!("tstzrange({})", ddl::quote_all(&bounds));
         // An empty range overlaps nothing, so the WHERE lets no row through. It keeps the planner
         // from this index, which it takes for as quick as a B-tree and is many times slower.
-        let definition =
-            format!("EXCLUDE USING gist ({equal}{period} WITH &&) WHERE (NOT isempty({period}))");
-        let body = Body::drafted(
-            SidecarFile::Exclusions,
-            ddl::add_constraint(&self.table.name, RULE, &definition),
-        );
-        let stem = rule
-            .name()
-            .strip_suffix(RuleKind::Unique.suffix())
-            .unwrap_or(rule.name());
-        let twin = Rule::routine(
-            format!("{stem}_excl"),
-            format!("{}, in closed periods too", rule.sentence()),
-        );
-        self.table
-            .add(twin, RuleKind::Exclusion, columns, body)
-            .answers_as = Some(rule);
+        let definition = format!("EXCLUDE USING gist ({equal}{period} WITH &&) WHERE (NOT isempty({period}))");
+        let body = Body::drafted(SidecarFile::Exclusions, ddl::add_constraint(&self.table.name, RULE, &definition));
+        let stem = rule.name().strip_suffix(RuleKind::Unique.suffix()).unwrap_or(rule.name());
+        let twin = Rule::routine(format!("{stem}_excl"), format!("{}, in closed periods too", rule.sentence()));
+        self.table.add(twin, RuleKind::Exclusion, columns, body).answers_as = Some(rule);
     }
 
     fn column_check(
@@ -180,12 +142,7 @@ impl<E: Table> Rules<E> {
         holds: &str,
         condition: impl FnOnce(Expr) -> Expr,
     ) -> Routine<'_> {
-        let name = routine_name(
-            &self.table.name.table,
-            column.as_str(),
-            tag,
-            RuleKind::Check,
-        );
+        let name = routine_name(&self.table.name.table, column.as_str(), tag, RuleKind::Check);
         let rule = Rule::routine(name, format!("`{}` {holds}", column.as_str()));
         let body = Body::Check(ddl::expression(&condition(Expr::col(column))));
         Routine(self.table.add(rule, RuleKind::Check, names([column]), body))

@@ -32,24 +32,15 @@ impl Rule {
     /// const LONG: Rule = Rule::new("invoices_number_is_used_only_once_in_each_tenant_key", "...");
     /// ```
     pub const fn new(name: &'static str, sentence: &'static str) -> Self {
-        assert!(
-            name.len() <= Self::MAX_NAME,
-            "a rule's name has at most 47 bytes: shorten it"
-        );
+        assert!(name.len() <= Self::MAX_NAME, "a rule's name has at most 47 bytes: shorten it");
         assert!(is_plain(name), "a rule's name holds only a-z, 0-9 and _");
-        assert!(
-            !sentence.is_empty(),
-            "a rule needs a sentence that states it"
-        );
+        assert!(!sentence.is_empty(), "a rule needs a sentence that states it");
         Self { name, sentence }
     }
 
     /// A rule that the vocabulary words. The schema checks its name.
     pub(super) fn routine(name: String, sentence: String) -> Self {
-        Self {
-            name: intern(name),
-            sentence: intern(sentence),
-        }
+        Self { name: intern(name), sentence: intern(sentence) }
     }
 
     /// The name of the constraint, index or trigger.

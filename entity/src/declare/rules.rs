@@ -17,9 +17,7 @@ pub trait Table: EntityTrait {
     fn generated_columns() -> Vec<Self::Column> {
         let fields = Rules::<Self>::collect().columns;
         let pairs = Self::Column::iter().zip(fields);
-        pairs
-            .filter_map(|(column, field)| field.generated.map(|_| column))
-            .collect()
+        pairs.filter_map(|(column, field)| field.generated.map(|_| column)).collect()
     }
 }
 
@@ -47,21 +45,9 @@ pub(super) struct Draft {
 }
 
 impl Draft {
-    pub fn add(
-        &mut self,
-        rule: Rule,
-        kind: RuleKind,
-        columns: Vec<String>,
-        body: Body,
-    ) -> &mut Entry {
+    pub fn add(&mut self, rule: Rule, kind: RuleKind, columns: Vec<String>, body: Body) -> &mut Entry {
         let position = self.entries.len();
-        self.entries.push(Entry {
-            rule,
-            kind,
-            columns,
-            answers_as: None,
-            body,
-        });
+        self.entries.push(Entry { rule, kind, columns, answers_as: None, body });
         &mut self.entries[position]
     }
 
@@ -100,10 +86,7 @@ impl<E: Table> Rules<E> {
             narrow: Vec::new(),
             faults: Vec::new(),
         };
-        let mut rules = Self {
-            table,
-            entity: PhantomData,
-        };
+        let mut rules = Self { table, entity: PhantomData };
         rules.read_columns();
         rules.read_relations();
         E::rules(&mut rules);
@@ -112,9 +95,7 @@ impl<E: Table> Rules<E> {
 
     /// No two rows agree on `columns`. On a tenant table they include `tenant_id`.
     pub fn unique(&mut self, rule: Rule, columns: impl IntoIterator<Item = E::Column>) -> Key<'_> {
-        Key(self
-            .table
-            .add(rule, RuleKind::Unique, names(columns), Body::KEY))
+        Key(self.table.add(rule, RuleKind::Unique, names(columns), Body::KEY))
     }
 
     /// A key that exists only as the target of a composite foreign key which pins a copy of
@@ -124,15 +105,12 @@ impl<E: Table> Rules<E> {
         let pinned = columns.iter().skip(1).find(|column| *column != "tenant_id");
         let subject = format!("id_{}", pinned.map_or("tenant", String::as_str));
         let sentence = format!("other tables may point at ({})", columns.join(", "));
-        self.table
-            .add_routine(&subject, sentence, RuleKind::Unique, columns, Body::KEY)
+        self.table.add_routine(&subject, sentence, RuleKind::Unique, columns, Body::KEY)
     }
 
     /// A plain index. The rule's sentence says what it serves.
     pub fn index(&mut self, rule: Rule, columns: impl IntoIterator<Item = E::Column>) -> Key<'_> {
-        Key(self
-            .table
-            .add(rule, RuleKind::Index, names(columns), Body::KEY))
+        Key(self.table.add(rule, RuleKind::Index, names(columns), Body::KEY))
     }
 
     /// `condition` is never false. A NULL passes, as in any CHECK.
@@ -159,28 +137,15 @@ impl<E: Table> Rules<E> {
         } else {
             (RuleKind::Trigger, SidecarFile::Triggers)
         };
-        InSql(self.table.add(
-            rule,
-            kind,
-            Vec::new(),
-            Body::Sidecar {
-                file,
-                draft: None,
-                audit: None,
-            },
-        ))
+        InSql(self.table.add(rule, kind, Vec::new(), Body::Sidecar { file, draft: None, audit: None }))
     }
 
     /// A rule that needs the request's context, so that the database cannot enforce it.
     pub fn in_application(&mut self, rule: Rule) {
-        self.table
-            .add(rule, RuleKind::Application, Vec::new(), Body::Application);
+        self.table.add(rule, RuleKind::Application, Vec::new(), Body::Application);
     }
 }
 
 pub(super) fn names(columns: impl IntoIterator<Item = impl ColumnTrait>) -> Vec<String> {
-    columns
-        .into_iter()
-        .map(|column| column.as_str().to_owned())
-        .collect()
+    columns.into_iter().map(|column| column.as_str().to_owned()).collect()
 }

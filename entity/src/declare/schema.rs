@@ -35,12 +35,7 @@ pub struct Domain {
 impl Domain {
     /// A domain with no tables yet.
     pub fn new(name: &'static str, about: &'static str) -> Self {
-        Self {
-            name,
-            about,
-            tables: Vec::new(),
-            entities: Vec::new(),
-        }
+        Self { name, about, tables: Vec::new(), entities: Vec::new() }
     }
 
     /// Adds an entity's table.
@@ -65,12 +60,7 @@ impl Schema {
     ///
     /// Lists every wrong declaration.
     pub fn new(domains: impl IntoIterator<Item = Domain>) -> Result<Self, DeclarationError> {
-        Self::on(
-            &Self {
-                domains: Vec::new(),
-            },
-            domains,
-        )
+        Self::on(&Self { domains: Vec::new() }, domains)
     }
 
     /// An application's schema, whose tables may point at those of `base`.
@@ -78,29 +68,18 @@ impl Schema {
     /// # Errors
     ///
     /// Lists every wrong declaration.
-    pub fn on(
-        base: &Self,
-        domains: impl IntoIterator<Item = Domain>,
-    ) -> Result<Self, DeclarationError> {
+    pub fn on(base: &Self, domains: impl IntoIterator<Item = Domain>) -> Result<Self, DeclarationError> {
         let mut domains: Vec<Domain> = domains.into_iter().collect();
         let mut faults = Vec::new();
         let mut drafts = Vec::new();
-        let mut known: HashMap<TableName, (Option<usize>, bool)> = base
-            .tables()
-            .map(|table| (table.name.clone(), (None, table.tenant_owned)))
-            .collect();
+        let mut known: HashMap<TableName, (Option<usize>, bool)> =
+            base.tables().map(|table| (table.name.clone(), (None, table.tenant_owned))).collect();
         for (position, domain) in domains.iter_mut().enumerate() {
             if !super::rule::is_plain(domain.name) {
-                faults.push(format!(
-                    "the domain `{}` needs a name in a-z, 0-9 and _",
-                    domain.name
-                ));
+                faults.push(format!("the domain `{}` needs a name in a-z, 0-9 and _", domain.name));
             }
             for draft in domain.entities.drain(..).map(|collect| collect()) {
-                if known
-                    .insert(draft.name.clone(), (Some(position), draft.tenant_owned))
-                    .is_some()
-                {
+                if known.insert(draft.name.clone(), (Some(position), draft.tenant_owned)).is_some() {
                     faults.push(format!("{}: the table is declared twice", draft.name));
                 }
                 drafts.push((position, draft));
@@ -111,46 +90,19 @@ impl Schema {
         for (position, mut draft) in drafts {
             draft.index_references();
             draft.validate(|table| known.get(table).map(|(_, tenant_owned)| *tenant_owned));
-            let Draft {
-                name,
-                tenant_owned,
-                fillfactor,
-                columns,
-                entries,
-                faults: found,
-                ..
-            } = draft;
+            let Draft { name, tenant_owned, fillfactor, columns, entries, faults: found, .. } = draft;
             faults.extend(found.iter().map(|fault| format!("{name}: {fault}")));
-            let is_late = |table: &TableName| {
-                known
-                    .get(table)
-                    .is_some_and(|(step, _)| *step > Some(position))
-            };
-            let mut rules: Vec<Declared> = entries
-                .into_iter()
-                .map(|entry| entry.settle(&name, is_late))
-                .collect();
+            let is_late = |table: &TableName| known.get(table).is_some_and(|(step, _)| *step > Some(position));
+            let mut rules: Vec<Declared> = entries.into_iter().map(|entry| entry.settle(&name, is_late)).collect();
             rules.sort_by_key(|declared| declared.kind);
             for rule in rules.iter().map(|declared| declared.rule.name()) {
                 if !taken.insert((name.schema.clone(), rule)) {
-                    faults.push(format!(
-                        "{name}: `{rule}` is used twice: give one of them a name of its own"
-                    ));
+                    faults.push(format!("{name}: `{rule}` is used twice: give one of them a name of its own"));
                 }
             }
-            domains[position].tables.push(TableDef {
-                name,
-                tenant_owned,
-                fillfactor,
-                columns,
-                rules,
-            });
+            domains[position].tables.push(TableDef { name, tenant_owned, fillfactor, columns, rules });
         }
-        if faults.is_empty() {
-            Ok(Self { domains })
-        } else {
-            Err(DeclarationError { faults })
-        }
+        if faults.is_empty() { Ok(Self { domains }) } else { Err(DeclarationError { faults }) }
     }
 
     /// Every table, domain by domain.
@@ -160,7 +112,6 @@ impl Schema {
 
     /// Every rule and index, with its table.
     pub fn rules(&self) -> impl Iterator<Item = (&TableDef, &Declared)> {
-        self.tables()
-            .flat_map(|table| table.rules.iter().map(move |declared| (table, declared)))
+        self.tables().flat_map(|table| table.rules.iter().map(move |declared| (table, declared)))
     }
 }

@@ -114,13 +114,7 @@ pub enum SidecarFile {
 
 impl SidecarFile {
     /// Every file, in running order.
-    pub const ALL: [Self; 5] = [
-        Self::Procedures,
-        Self::ForeignKeys,
-        Self::Exclusions,
-        Self::Triggers,
-        Self::Policies,
-    ];
+    pub const ALL: [Self; 5] = [Self::Procedures, Self::ForeignKeys, Self::Exclusions, Self::Triggers, Self::Policies];
 
     /// The file's name in its step's folder.
     pub fn file_name(self) -> &'static str {

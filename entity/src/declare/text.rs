@@ -13,41 +13,28 @@ const UNSEEN: &str = concat!(
 );
 
 /// The white space that NFKC leaves. `chr` keeps line breaks out of the catalogue's text.
-const WHITE_SPACE: &str = "' ' || chr(9) || chr(10) || chr(11) || chr(12) || chr(13) || chr(133) || chr(5760) || chr(8232) || chr(8233)";
+const WHITE_SPACE: &str =
+    "' ' || chr(9) || chr(10) || chr(11) || chr(12) || chr(13) || chr(133) || chr(5760) || chr(8232) || chr(8233)";
 
 /// `value` in NFKC, with ASCII and Latin-1 letters in lower case, and trimmed.
 pub fn folded(value: Expr) -> Expr {
-    let upper: String = ('A'..='Z')
-        .chain('À'..='Þ')
-        .filter(|letter| *letter != '×')
-        .collect();
+    let upper: String = ('A'..='Z').chain('À'..='Þ').filter(|letter| *letter != '×').collect();
     let lower = upper.to_lowercase();
     let composed = Func::cust("normalize").arg(value).arg(Expr::cust("NFKC"));
-    let lowered = Func::cust("translate")
-        .arg(composed)
-        .arg(literal(upper))
-        .arg(literal(lower));
-    Func::cust("btrim")
-        .arg(lowered)
-        .arg(Expr::cust(WHITE_SPACE))
-        .into()
+    let lowered = Func::cust("translate").arg(composed).arg(literal(upper)).arg(literal(lower));
+    Func::cust("btrim").arg(lowered).arg(Expr::cust(WHITE_SPACE)).into()
 }
 
 /// Whether `value` matches the regular expression `pattern`.
 ///
 /// Bound the length with [`at_most`]: a counted repeat such as `{1,253}` is many times slower.
 pub fn matches(value: Expr, pattern: &str) -> Expr {
-    value.binary(
-        sea_orm::sea_query::extension::postgres::PgBinOper::Regex,
-        literal(pattern),
-    )
+    value.binary(sea_orm::sea_query::extension::postgres::PgBinOper::Regex, literal(pattern))
 }
 
 /// Whether `value` has at most so many characters.
 pub fn at_most(value: Expr, characters: i32) -> Expr {
-    Func::cust("length")
-        .arg(value)
-        .lte(Expr::Constant(characters.into()))
+    Func::cust("length").arg(value).lte(Expr::Constant(characters.into()))
 }
 
 /// Whether `value` shows anything when printed.
@@ -62,11 +49,7 @@ pub fn is_all_visible(value: Expr) -> Expr {
 
 /// Whether `value` is free of Unicode's line breaks and of controls other than the tab.
 pub fn is_one_line(value: Expr) -> Expr {
-    matches(
-        value,
-        r"[\u0001-\u0008\u000a-\u001f\u007f-\u009f\u2028\u2029]",
-    )
-    .not()
+    matches(value, r"[\u0001-\u0008\u000a-\u001f\u007f-\u009f\u2028\u2029]").not()
 }
 
 /// Whether `value` has one `@` between two parts, and at most 254 characters.

@@ -19,16 +19,10 @@ impl Draft {
             found.extend(self.crosses_tenants(entry, &tenant_owned));
             match &entry.body {
                 Body::Check(sql) => entry.columns = self.columns_in(sql, &mut found),
-                Body::Key {
-                    filter: Some(sql), ..
-                } => drop(self.columns_in(sql, &mut found)),
+                Body::Key { filter: Some(sql), .. } => drop(self.columns_in(sql, &mut found)),
                 _ => {}
             }
-            faults.extend(
-                found
-                    .iter()
-                    .map(|fault| format!("`{}` {fault}", entry.rule.name())),
-            );
+            faults.extend(found.iter().map(|fault| format!("`{}` {fault}", entry.rule.name())));
         }
         self.entries = entries;
         for field in &self.columns {
@@ -39,35 +33,23 @@ impl Draft {
             if field.name == "tenant_id" && !self.tenant_owned {
                 found.push("is not guarded: declare `t.tenant_owned(Column::TenantId)`".to_owned());
             }
-            let checked = |entry: &Entry| {
-                entry.kind == RuleKind::Check && entry.columns == [field.name.as_str()]
-            };
+            let checked = |entry: &Entry| entry.kind == RuleKind::Check && entry.columns == [field.name.as_str()];
             match &field.generated {
                 Some(_) if field.default.is_some() || field.identity => {
                     found.push("is generated, so it can have no default or identity".to_owned());
                 }
                 Some(sql) => drop(self.columns_in(sql, &mut found)),
                 None if self.narrow.contains(&field.name) && !self.entries.iter().any(checked) => {
-                    found.push(
-                        "is an enum with no CHECK: declare it with `t.text_enum` or `t.check`"
-                            .to_owned(),
-                    );
+                    found.push("is an enum with no CHECK: declare it with `t.text_enum` or `t.check`".to_owned());
                 }
                 None => {}
             }
-            faults.extend(
-                found
-                    .iter()
-                    .map(|fault| format!("the column `{}` {fault}", field.name)),
-            );
+            faults.extend(found.iter().map(|fault| format!("the column `{}` {fault}", field.name)));
         }
         if !is_plain(&self.name.schema) || !is_plain(&self.name.table) {
             faults.push("a schema's and a table's name hold only a-z, 0-9 and _".to_owned());
         }
-        if self
-            .fillfactor
-            .is_some_and(|percent| !(10..=100).contains(&percent))
-        {
+        if self.fillfactor.is_some_and(|percent| !(10..=100).contains(&percent)) {
             faults.push("a fillfactor is from 10 to 100".to_owned());
         }
         self.faults.extend(faults);
@@ -76,14 +58,8 @@ impl Draft {
     fn misnamed(&self, entry: &Entry) -> Option<String> {
         let (name, table, suffix) = (entry.rule.name(), &self.name.table, entry.kind.suffix());
         if name.len() > Rule::MAX_NAME {
-            Some(format!(
-                "is longer than {} bytes: give the rule a shorter name, or the table",
-                Rule::MAX_NAME
-            ))
-        } else if !is_plain(name)
-            || !name.starts_with(&format!("{table}_"))
-            || !name.ends_with(suffix)
-        {
+            Some(format!("is longer than {} bytes: give the rule a shorter name, or the table", Rule::MAX_NAME))
+        } else if !is_plain(name) || !name.starts_with(&format!("{table}_")) || !name.ends_with(suffix) {
             Some(format!("must be named `{table}_<rule>{suffix}`"))
         } else if matches!(entry.body, Body::Key { .. }) && entry.columns.is_empty() {
             Some("has no columns".to_owned())
@@ -92,11 +68,7 @@ impl Draft {
         }
     }
 
-    fn crosses_tenants(
-        &self,
-        entry: &Entry,
-        tenant_owned: impl Fn(&TableName) -> Option<bool>,
-    ) -> Option<String> {
+    fn crosses_tenants(&self, entry: &Entry, tenant_owned: impl Fn(&TableName) -> Option<bool>) -> Option<String> {
         let is_tenant = |column: &String| column == "tenant_id";
         match (&entry.body, entry.kind) {
             (Body::Reference(target), _) if tenant_owned(&target.table) == Some(true) => {
@@ -120,50 +92,24 @@ impl Draft {
     fn columns_in(&self, sql: &str, faults: &mut Vec<String>) -> Vec<String> {
         let tokens: Vec<Token<'_>> = Tokenizer::new(sql).iter().collect();
         for window in tokens.windows(3) {
-            if let [
-                Token::Quoted(table),
-                Token::Punctuation("."),
-                Token::Quoted(column),
-            ] = window
+            if let [Token::Quoted(table), Token::Punctuation("."), Token::Quoted(column)] = window
                 && table.trim_matches('"') != self.name.table
             {
-                faults.push(format!(
-                    "uses {table}.{column}, which is another table's column"
-                ));
+                faults.push(format!("uses {table}.{column}, which is another table's column"));
             }
         }
         // `Expr::col` leaves the table out, so there only the name can give it away.
-        let words: Vec<&str> = tokens
-            .iter()
-            .filter(|token| !token.is_space())
-            .map(Token::as_str)
-            .collect();
+        let words: Vec<&str> = tokens.iter().filter(|token| !token.is_space()).map(Token::as_str).collect();
         for window in [&[""], &words[..], &[""]].concat().windows(3) {
             let (before, word, after) = (window[0], window[1], window[2]);
             let is_column = word.starts_with('"')
                 && !matches!(after, "." | "(")
-                && ![".", ":", "AS", "COLLATE"]
-                    .iter()
-                    .any(|lead| before.eq_ignore_ascii_case(lead));
-            if is_column
-                && !self
-                    .columns
-                    .iter()
-                    .any(|field| field.name == word.trim_matches('"'))
-            {
+                && ![".", ":", "AS", "COLLATE"].iter().any(|lead| before.eq_ignore_ascii_case(lead));
+            if is_column && !self.columns.iter().any(|field| field.name == word.trim_matches('"')) {
                 faults.push(format!("uses {word}, which is no column of this table"));
             }
         }
-        let mentioned = |name: &&String| {
-            tokens
-                .iter()
-                .any(|token| token.as_str().trim_matches('"') == *name)
-        };
-        self.columns
-            .iter()
-            .map(|field| &field.name)
-            .filter(mentioned)
-            .cloned()
-            .collect()
+        let mentioned = |name: &&String| tokens.iter().any(|token| token.as_str().trim_matches('"') == *name);
+        self.columns.iter().map(|field| &field.name).filter(mentioned).cloned().collect()
     }
 }

@@ -64,14 +64,8 @@ pub enum Relation {
     Campus,
 }
 
-rule!(
-    ACTIVE_KEY = "affiliations_active_key",
-    "a member has one active affiliation of a type at a campus"
-);
-rule!(
-    NEEDS_LIVE_MEMBERSHIP = "affiliations_live_member_fkey",
-    "an active affiliation needs a live membership"
-);
+rule!(ACTIVE_KEY = "affiliations_active_key", "a member has one active affiliation of a type at a campus");
+rule!(NEEDS_LIVE_MEMBERSHIP = "affiliations_live_member_fkey", "an active affiliation needs a live membership");
 rule!(
     CAMPUS = "affiliations_campus_check",
     "a `system_administrator` has no campus, and a `campus_administrator` has one"
@@ -88,26 +82,12 @@ impl Table for Entity {
         t.address(Column::Email);
         t.check(
             CAMPUS,
-            Expr::case(
-                Column::Type.eq(SYSTEM_ADMINISTRATOR),
-                Column::CampusId.is_null(),
-            )
-            .case(
-                Column::Type.eq(CAMPUS_ADMINISTRATOR),
-                Column::CampusId.is_not_null(),
-            ),
+            Expr::case(Column::Type.eq(SYSTEM_ADMINISTRATOR), Column::CampusId.is_null())
+                .case(Column::Type.eq(CAMPUS_ADMINISTRATOR), Column::CampusId.is_not_null()),
         );
-        t.unique(
-            ACTIVE_KEY,
-            [
-                Column::MembershipId,
-                Column::Type,
-                Column::CampusId,
-                Column::TenantId,
-            ],
-        )
-        .nulls_not_distinct()
-        .only_where(Column::DeactivatedAt.is_null());
+        t.unique(ACTIVE_KEY, [Column::MembershipId, Column::Type, Column::CampusId, Column::TenantId])
+            .nulls_not_distinct()
+            .only_where(Column::DeactivatedAt.is_null());
         t.frozen([Column::MembershipId, Column::Type, Column::CampusId]);
         t.live_while(Column::Live, Column::DeactivatedAt.is_null());
         t.foreign_key(NEEDS_LIVE_MEMBERSHIP, Relation::LiveMembership);

@@ -10,18 +10,7 @@ id!(EmailAttemptId);
 pub const MAX_ATTEMPTS: i32 = 3;
 
 /// Where an attempt stands.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    EnumIter,
-    DeriveActiveEnum,
-    serde::Serialize,
-    serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumIter, DeriveActiveEnum, serde::Serialize, serde::Deserialize)]
 #[sea_orm(rs_type = "String", db_type = "Text")]
 #[serde(rename_all = "snake_case")]
 pub enum AttemptStatus {
@@ -104,26 +93,14 @@ pub enum Relation {
     Requester,
 }
 
-rule!(
-    DELIVERY_KEY = "email_delivery_attempts_delivery_key",
-    "a delivery uses an attempt number once"
-);
-rule!(
-    MESSAGE_KEY = "email_delivery_attempts_message_key",
-    "a message uses an attempt number once"
-);
-rule!(
-    MESSAGE = "email_delivery_attempts_message_fkey",
-    "an attempt has the key, purpose and tenant of its message"
-);
+rule!(DELIVERY_KEY = "email_delivery_attempts_delivery_key", "a delivery uses an attempt number once");
+rule!(MESSAGE_KEY = "email_delivery_attempts_message_key", "a message uses an attempt number once");
+rule!(MESSAGE = "email_delivery_attempts_message_fkey", "an attempt has the key, purpose and tenant of its message");
 rule!(
     REQUESTER = "email_delivery_attempts_requester_fkey",
     "a requester is an affiliation of the same tenant, and is kept once it has asked"
 );
-rule!(
-    AT_MOST_THREE = "email_delivery_attempts_number_check",
-    "a delivery has at most three attempts, numbered from 1"
-);
+rule!(AT_MOST_THREE = "email_delivery_attempts_number_check", "a delivery has at most three attempts, numbered from 1");
 rule!(
     HAS_MESSAGE = "email_delivery_attempts_message_check",
     "an attempt has a message, unless it is imported history of `account_created` or `new_affiliation`"
@@ -132,10 +109,7 @@ rule!(
     OUTCOME = "email_delivery_attempts_outcome_check",
     "only a sent attempt has `sent_at`, only a failed one has `failed_at`, and exactly the failed ones have a reason"
 );
-rule!(
-    FINITE = "email_delivery_attempts_times_check",
-    "an attempt's instants are finite"
-);
+rule!(FINITE = "email_delivery_attempts_times_check", "an attempt's instants are finite");
 rule!(
     CONTEXT = "email_delivery_attempts_context_check",
     "a context is an object with at most `user_id` (a number), `affiliation_ids` and `campus_ids` (arrays of numbers) and `affiliation_types` (an array of strings)"
@@ -164,10 +138,7 @@ rule!(
     ENDS_ONCE = "email_delivery_attempts_end_check",
     "an attempt changes from `queued` to `sent` with `sent_at` or to `failed` with `failed_at`, and never again"
 );
-rule!(
-    STAMPED = "email_delivery_attempts_updated_check",
-    "the database sets `updated_at` at every change"
-);
+rule!(STAMPED = "email_delivery_attempts_updated_check", "the database sets `updated_at` at every change");
 rule!(
     IN_OUTBOX = "email_delivery_attempts_outbox_check",
     "an attempt enters the outbox when it is inserted, and leaves it when it ends"
@@ -188,18 +159,9 @@ rule!(
     ADMINISTRATORS_ONLY = "email_delivery_attempts_viewer_rule",
     "the administrative query is open only to the viewer's own active `system_administrator` affiliation, in an active tenant"
 );
-const LISTED: Rule = Rule::new(
-    "email_delivery_attempts_listed_idx",
-    "reads the administrative list, under any filter",
-);
-const FAILED: Rule = Rule::new(
-    "email_delivery_attempts_failed_idx",
-    "finds failed attempts",
-);
-const TENANTS_FAILED: Rule = Rule::new(
-    "email_delivery_attempts_tenant_failed_idx",
-    "finds a tenant's failed attempts",
-);
+const LISTED: Rule = Rule::new("email_delivery_attempts_listed_idx", "reads the administrative list, under any filter");
+const FAILED: Rule = Rule::new("email_delivery_attempts_failed_idx", "finds failed attempts");
+const TENANTS_FAILED: Rule = Rule::new("email_delivery_attempts_tenant_failed_idx", "finds a tenant's failed attempts");
 
 /// A path's filter takes a missing key for "no", so each key is checked only if it is there.
 const WELL_FORMED_CONTEXT: &str = r#"CASE WHEN jsonb_typeof(scope_context) <> 'object' THEN false
@@ -239,12 +201,7 @@ impl Table for Entity {
         t.text_enum(|m| &mut m.status);
         t.address(Column::RecipientEmail);
         t.code(Column::FailureReason);
-        t.check(
-            AT_MOST_THREE,
-            Column::AttemptNumber
-                .gte(1)
-                .and(Column::AttemptNumber.lte(MAX_ATTEMPTS)),
-        );
+        t.check(AT_MOST_THREE, Column::AttemptNumber.gte(1).and(Column::AttemptNumber.lte(MAX_ATTEMPTS)));
         t.check(
             HAS_MESSAGE,
             Column::EmailMessageId
@@ -263,18 +220,8 @@ impl Table for Entity {
         t.check(FINITE, Expr::cust("isfinite(queued_at) AND isfinite(sent_at) AND isfinite(failed_at) AND isfinite(created_at) AND isfinite(updated_at)"));
         t.check(CONTEXT, Expr::cust(WELL_FORMED_CONTEXT));
 
-        t.unique(
-            DELIVERY_KEY,
-            [Column::DeliveryKey, Column::AttemptNumber, Column::TenantId],
-        );
-        t.unique(
-            MESSAGE_KEY,
-            [
-                Column::EmailMessageId,
-                Column::AttemptNumber,
-                Column::TenantId,
-            ],
-        );
+        t.unique(DELIVERY_KEY, [Column::DeliveryKey, Column::AttemptNumber, Column::TenantId]);
+        t.unique(MESSAGE_KEY, [Column::EmailMessageId, Column::AttemptNumber, Column::TenantId]);
         t.foreign_key(MESSAGE, Relation::Message);
         t.foreign_key(REQUESTER, Relation::Requester);
 
@@ -287,22 +234,12 @@ impl Table for Entity {
             Column::FailureReason,
             Column::UpdatedAt,
         ]);
-        t.in_sql(STARTS_QUEUED)
-            .about([Column::Status, Column::EmailMessageId])
-            .audited_by(AUDIT_START);
-        t.in_sql(FOLLOWS_FAILURE)
-            .about([Column::AttemptNumber])
-            .audited_by(AUDIT_SEQUENCE);
+        t.in_sql(STARTS_QUEUED).about([Column::Status, Column::EmailMessageId]).audited_by(AUDIT_START);
+        t.in_sql(FOLLOWS_FAILURE).about([Column::AttemptNumber]).audited_by(AUDIT_SEQUENCE);
         t.in_sql(SAME_DELIVERY)
-            .about([
-                Column::EmailMessageId,
-                Column::Purpose,
-                Column::RecipientEmail,
-                Column::ScopeContext,
-            ])
+            .about([Column::EmailMessageId, Column::Purpose, Column::RecipientEmail, Column::ScopeContext])
             .audited_by(AUDIT_SAME);
-        t.in_sql(ACTIVE_REQUESTER)
-            .about([Column::RequestedByAffiliationId]);
+        t.in_sql(ACTIVE_REQUESTER).about([Column::RequestedByAffiliationId]);
         t.in_sql(NOTIFIED_ADDRESS).about([Column::RecipientEmail]);
         t.in_sql(ENDS_ONCE).about([Column::Status]);
         t.in_sql(STAMPED).about([Column::UpdatedAt]);
@@ -321,27 +258,14 @@ impl Table for Entity {
         t.generated(
             Column::ListedStatus,
             Expr::case(
-                Column::Purpose
-                    .ne(Purpose::Notification)
-                    .and(about_an_administrator),
+                Column::Purpose.ne(Purpose::Notification).and(about_an_administrator),
                 Expr::col(Column::Status),
             ),
         );
-        t.index(
-            LISTED,
-            [
-                Column::ListedStatus,
-                Column::Purpose,
-                Column::TenantId,
-                Column::CreatedAt,
-                Column::Id,
-            ],
-        )
-        .only_where(Column::ListedStatus.is_not_null());
-        t.index(TENANTS_FAILED, [Column::TenantId, Column::Id])
-            .only_where(Column::FailureReason.is_not_null());
-        t.index(FAILED, [Column::Id])
-            .only_where(Column::FailureReason.is_not_null());
+        t.index(LISTED, [Column::ListedStatus, Column::Purpose, Column::TenantId, Column::CreatedAt, Column::Id])
+            .only_where(Column::ListedStatus.is_not_null());
+        t.index(TENANTS_FAILED, [Column::TenantId, Column::Id]).only_where(Column::FailureReason.is_not_null());
+        t.index(FAILED, [Column::Id]).only_where(Column::FailureReason.is_not_null());
     }
 }
 

@@ -13,18 +13,7 @@ pub const MAX_SUBJECT_CHARS: i32 = 998;
 pub const MAX_BODY_BYTES: i32 = 1 << 20;
 
 /// Why a message is sent. All but the first are *administrative*.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Hash,
-    EnumIter,
-    DeriveActiveEnum,
-    serde::Serialize,
-    serde::Deserialize,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumIter, DeriveActiveEnum, serde::Serialize, serde::Deserialize)]
 #[sea_orm(rs_type = "String", db_type = "Text")]
 #[serde(rename_all = "snake_case")]
 pub enum Purpose {
@@ -82,18 +71,12 @@ pub enum Relation {
     Notification,
 }
 
-rule!(
-    DELIVERY_KEY = "email_messages_delivery_key",
-    "a delivery has one message"
-);
+rule!(DELIVERY_KEY = "email_messages_delivery_key", "a delivery has one message");
 rule!(
     SUBJECT = "email_messages_subject_check",
     "a subject is one line of at most 998 characters, not blank and with no control character"
 );
-rule!(
-    BODY = "email_messages_body_check",
-    "a message has a text body, an HTML body or both, each of at most 1 MiB"
-);
+rule!(BODY = "email_messages_body_check", "a message has a text body, an HTML body or both, each of at most 1 MiB");
 rule!(
     ONLY_NOTIFICATIONS = "email_messages_notification_check",
     "only a message of purpose `notification` points at a notification"
@@ -115,28 +98,12 @@ impl Table for Entity {
                 .and(text::is_one_line(subject())),
         );
         let bytes = |body| Expr::from(Func::cust("octet_length").arg(Expr::col(body)));
-        let longest = || {
-            Func::greatest([
-                bytes(Column::ContentText),
-                bytes(Column::ContentHtml),
-                Expr::val(0),
-            ])
-        };
+        let longest = || Func::greatest([bytes(Column::ContentText), bytes(Column::ContentHtml), Expr::val(0)]);
         t.check(BODY, longest().gt(0).and(longest().lte(MAX_BODY_BYTES)));
-        t.check(
-            ONLY_NOTIFICATIONS,
-            Column::NotificationId
-                .is_null()
-                .or(Column::Purpose.eq(Purpose::Notification)),
-        );
+        t.check(ONLY_NOTIFICATIONS, Column::NotificationId.is_null().or(Column::Purpose.eq(Purpose::Notification)));
         t.foreign_key(NOTIFICATION, Relation::Notification);
         t.unique(DELIVERY_KEY, [Column::DeliveryKey, Column::TenantId]);
-        t.supporting_key([
-            Column::Id,
-            Column::DeliveryKey,
-            Column::Purpose,
-            Column::TenantId,
-        ]);
+        t.supporting_key([Column::Id, Column::DeliveryKey, Column::Purpose, Column::TenantId]);
         t.permanent();
     }
 }

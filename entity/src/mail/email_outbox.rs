@@ -27,18 +27,12 @@ pub struct Model {
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
 pub enum Relation {}
 
-rule!(
-    KEEPS_QUEUED = "email_outbox_keep_check",
-    "no DELETE or TRUNCATE takes a queued attempt out of the outbox"
-);
+rule!(KEEPS_QUEUED = "email_outbox_keep_check", "no DELETE or TRUNCATE takes a queued attempt out of the outbox");
 rule!(
     ONLY_QUEUED = "email_outbox_queued_rule",
     "a worker is handed only attempts that are queued, and only those of active tenants"
 );
-const WAITING: Rule = Rule::new(
-    "email_outbox_waiting_idx",
-    "finds each tenant's mail that is due",
-);
+const WAITING: Rule = Rule::new("email_outbox_waiting_idx", "finds each tenant's mail that is due");
 const CLAIMED: Rule = Rule::new("email_outbox_claimed_idx", "finds claims that have expired");
 
 impl Table for Entity {
@@ -47,10 +41,8 @@ impl Table for Entity {
         t.frozen([Column::AttemptId]);
         t.in_sql(KEEPS_QUEUED);
         t.in_application(ONLY_QUEUED);
-        t.index(WAITING, [Column::TenantId, Column::DueAt])
-            .only_where(Column::Claim.is_null());
-        t.index(CLAIMED, [Column::DueAt])
-            .only_where(Column::Claim.is_not_null());
+        t.index(WAITING, [Column::TenantId, Column::DueAt]).only_where(Column::Claim.is_null());
+        t.index(CLAIMED, [Column::DueAt]).only_where(Column::Claim.is_not_null());
     }
 }
 

@@ -16,14 +16,11 @@ pub use notifications::NotificationId;
 use crate::declare::Domain;
 
 pub(crate) fn domain() -> Domain {
-    Domain::new(
-        "mail",
-        "Who is written to, what was written, and each attempt to deliver it.",
-    )
-    .table(campuses::Entity)
-    .table(affiliations::Entity)
-    .table(notifications::Entity)
-    .table(email_messages::Entity)
-    .table(email_delivery_attempts::Entity)
-    .table(email_outbox::Entity)
+    Domain::new("mail", "Who is written to, what was written, and each attempt to deliver it.")
+        .table(campuses::Entity)
+        .table(affiliations::Entity)
+        .table(notifications::Entity)
+        .table(email_messages::Entity)
+        .table(email_delivery_attempts::Entity)
+        .table(email_outbox::Entity)
 }

@@ -51,15 +51,9 @@ pub enum Relation {
     Affiliation,
 }
 
-rule!(
-    OWN_AFFILIATION = "notifications_affiliation_fkey",
-    "a notification's affiliation belongs to its membership"
-);
+rule!(OWN_AFFILIATION = "notifications_affiliation_fkey", "a notification's affiliation belongs to its membership");
 const BY_MEMBER: Rule = Rule::new("notifications_member_idx", "lists a member's notifications");
-const UNREAD: Rule = Rule::new(
-    "notifications_unread_idx",
-    "lists a member's unread notifications",
-);
+const UNREAD: Rule = Rule::new("notifications_unread_idx", "lists a member's unread notifications");
 
 impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {

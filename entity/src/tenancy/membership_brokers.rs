@@ -66,22 +66,10 @@ pub enum Relation {
     AccessProfile,
 }
 
-rule!(
-    LIVE_KEY = "membership_brokers_live_key",
-    "a member has one link to a broker at a time"
-);
-rule!(
-    NEEDS_LIVE_MEMBERSHIP = "membership_brokers_live_member_fkey",
-    "an open broker link needs a live membership"
-);
-rule!(
-    BROKERS_PROFILE = "membership_brokers_profile_fkey",
-    "a broker link's profile belongs to that broker"
-);
-const BY_BROKER: Rule = Rule::new(
-    "membership_brokers_broker_idx",
-    "lists the links of a broker",
-);
+rule!(LIVE_KEY = "membership_brokers_live_key", "a member has one link to a broker at a time");
+rule!(NEEDS_LIVE_MEMBERSHIP = "membership_brokers_live_member_fkey", "an open broker link needs a live membership");
+rule!(BROKERS_PROFILE = "membership_brokers_profile_fkey", "a broker link's profile belongs to that broker");
+const BY_BROKER: Rule = Rule::new("membership_brokers_broker_idx", "lists the links of a broker");
 
 impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {

@@ -54,14 +54,8 @@ pub enum Relation {
     Team,
 }
 
-rule!(
-    LIVE_KEY = "membership_teams_live_key",
-    "a member is in a team once at a time"
-);
-rule!(
-    NEEDS_LIVE_MEMBERSHIP = "membership_teams_live_member_fkey",
-    "an open team link needs a live membership"
-);
+rule!(LIVE_KEY = "membership_teams_live_key", "a member is in a team once at a time");
+rule!(NEEDS_LIVE_MEMBERSHIP = "membership_teams_live_member_fkey", "an open team link needs a live membership");
 const BY_TEAM: Rule = Rule::new("membership_teams_team_idx", "lists the links of a team");
 
 impl Table for Entity {

@@ -37,11 +37,7 @@ pub struct Model {
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
 pub enum Relation {
     /// The account.
-    #[sea_orm(
-        belongs_to = "users::Entity",
-        from = "Column::UserId",
-        to = "users::Column::Id"
-    )]
+    #[sea_orm(belongs_to = "users::Entity", from = "Column::UserId", to = "users::Column::Id")]
     User,
     /// The tenant-wide profile.
     #[sea_orm(
@@ -52,40 +48,18 @@ pub enum Relation {
     AccessProfile,
 }
 
-rule!(
-    LIVE_KEY = "memberships_live_key",
-    "a user has one live membership in a tenant"
-);
-rule!(
-    TENANT_PROFILE = "memberships_profile_fkey",
-    "a membership's profile is a tenant-wide one of the same tenant"
-);
-rule!(
-    TENANT_SCOPE = "memberships_scope_check",
-    "a membership's profile has scope `tenant`"
-);
-rule!(
-    OWNERS_MAKE_OWNERS = "memberships_owner_rule",
-    "only an owner makes, unmakes or removes an owner"
-);
-rule!(
-    LIVE_ACTOR = "memberships_actor_rule",
-    "whoever acts is a live member of an active tenant"
-);
-rule!(
-    ENDS_WHOLE = "memberships_removal_rule",
-    "removing a member ends its links, logins and affiliations"
-);
-const OWNERS: Rule = Rule::new(
-    "memberships_owners_idx",
-    "finds the live owners of a tenant",
-);
+rule!(LIVE_KEY = "memberships_live_key", "a user has one live membership in a tenant");
+rule!(TENANT_PROFILE = "memberships_profile_fkey", "a membership's profile is a tenant-wide one of the same tenant");
+rule!(TENANT_SCOPE = "memberships_scope_check", "a membership's profile has scope `tenant`");
+rule!(OWNERS_MAKE_OWNERS = "memberships_owner_rule", "only an owner makes, unmakes or removes an owner");
+rule!(LIVE_ACTOR = "memberships_actor_rule", "whoever acts is a live member of an active tenant");
+rule!(ENDS_WHOLE = "memberships_removal_rule", "removing a member ends its links, logins and affiliations");
+const OWNERS: Rule = Rule::new("memberships_owners_idx", "finds the live owners of a tenant");
 
 impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {
         t.tenant_owned(Column::TenantId);
-        t.unique(LIVE_KEY, [Column::TenantId, Column::UserId])
-            .only_where(Column::RemovedAt.is_null());
+        t.unique(LIVE_KEY, [Column::TenantId, Column::UserId]).only_where(Column::RemovedAt.is_null());
         t.foreign_key(TENANT_PROFILE, Relation::AccessProfile);
         t.check(TENANT_SCOPE, Column::AccessProfileScope.eq(Scope::Tenant));
         t.frozen([Column::UserId]);
@@ -93,8 +67,7 @@ impl Table for Entity {
         t.live_while(Column::Live, Column::RemovedAt.is_null());
         t.supporting_key([Column::Id, Column::UserId, Column::TenantId]);
         t.supporting_key([Column::Id, Column::TenantId, Column::Live]);
-        t.index(OWNERS, [Column::TenantId])
-            .only_where(Expr::col(Column::IsOwner).and(Column::RemovedAt.is_null()));
+        t.index(OWNERS, [Column::TenantId]).only_where(Expr::col(Column::IsOwner).and(Column::RemovedAt.is_null()));
         t.in_application(OWNERS_MAKE_OWNERS);
         t.in_application(LIVE_ACTOR);
         t.in_application(ENDS_WHOLE);

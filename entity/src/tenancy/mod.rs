@@ -25,17 +25,14 @@ pub use users::UserId;
 use crate::declare::Domain;
 
 pub(crate) fn domain() -> Domain {
-    Domain::new(
-        "tenancy",
-        "Tenants, accounts, and how the one belongs to the other.",
-    )
-    .table(users::Entity)
-    .table(tenants::Entity)
-    .table(guards::Entity)
-    .table(memberships::Entity)
-    .table(teams::Entity)
-    .table(membership_teams::Entity)
-    .table(brokers::Entity)
-    .table(membership_brokers::Entity)
-    .table(user_logins::Entity)
+    Domain::new("tenancy", "Tenants, accounts, and how the one belongs to the other.")
+        .table(users::Entity)
+        .table(tenants::Entity)
+        .table(guards::Entity)
+        .table(memberships::Entity)
+        .table(teams::Entity)
+        .table(membership_teams::Entity)
+        .table(brokers::Entity)
+        .table(membership_brokers::Entity)
+        .table(user_logins::Entity)
 }

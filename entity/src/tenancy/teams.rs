@@ -23,10 +23,7 @@ pub struct Model {
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
 pub enum Relation {}
 
-rule!(
-    NAME_KEY = "teams_name_key",
-    "a name belongs to one team of a tenant"
-);
+rule!(NAME_KEY = "teams_name_key", "a name belongs to one team of a tenant");
 
 impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {

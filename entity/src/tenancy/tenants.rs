@@ -39,10 +39,7 @@ pub struct Model {
 pub enum Relation {}
 
 rule!(SLUG_KEY = "tenants_slug_key", "a slug names one tenant");
-rule!(
-    HAS_OWNER = "tenants_owner_check",
-    "an active tenant has at least one live owner"
-);
+rule!(HAS_OWNER = "tenants_owner_check", "an active tenant has at least one live owner");
 
 impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {

@@ -69,34 +69,16 @@ pub enum Relation {
     LiveMembership,
 }
 
-rule!(
-    LIVE_KEY = "user_logins_live_key",
-    "a login belongs to one member of a tenant at a time"
-);
-rule!(
-    NEEDS_LIVE_MEMBERSHIP = "user_logins_live_member_fkey",
-    "a live login needs a live membership"
-);
-rule!(
-    VISIBLE = "user_logins_chars_check",
-    "a login must not hold a space, a control or an invisible character"
-);
-rule!(
-    EMAIL = "user_logins_email_check",
-    "an e-mail login has one `@` between two parts"
-);
+rule!(LIVE_KEY = "user_logins_live_key", "a login belongs to one member of a tenant at a time");
+rule!(NEEDS_LIVE_MEMBERSHIP = "user_logins_live_member_fkey", "a live login needs a live membership");
+rule!(VISIBLE = "user_logins_chars_check", "a login must not hold a space, a control or an invisible character");
+rule!(EMAIL = "user_logins_email_check", "an e-mail login has one `@` between two parts");
 rule!(
     LATIN = "user_logins_latin_check",
     "an e-mail login or user name is 1 to 254 printable ASCII characters or Latin-1 letters"
 );
-rule!(
-    PHONE = "user_logins_phone_check",
-    "a phone starts with `+` and its country code, and has 8 to 15 digits"
-);
-rule!(
-    CPF = "user_logins_cpf_check",
-    "a CPF is 11 digits, not all alike, with the right check digits"
-);
+rule!(PHONE = "user_logins_phone_check", "a phone starts with `+` and its country code, and has 8 to 15 digits");
+rule!(CPF = "user_logins_cpf_check", "a CPF is 11 digits, not all alike, with the right check digits");
 rule!(
     LOOK_UP = "user_logins_look_up_rule",
     "a look-up normalises as the column does, and finds nobody in a suspended tenant"
@@ -112,35 +94,15 @@ impl Table for Entity {
             login_format::normalized(Expr::col(Column::Kind), Expr::col(Column::Value)),
         );
         t.visible(Column::NormalizedValue).named(VISIBLE);
-        t.check(
-            EMAIL,
-            Column::Kind
-                .ne(LoginKind::Email)
-                .or(text::is_address(value())),
-        );
+        t.check(EMAIL, Column::Kind.ne(LoginKind::Email).or(text::is_address(value())));
         t.check(
             LATIN,
-            Column::Kind
-                .is_not_in([LoginKind::Email, LoginKind::Username])
-                .or(login_format::is_latin(value())),
+            Column::Kind.is_not_in([LoginKind::Email, LoginKind::Username]).or(login_format::is_latin(value())),
         );
-        t.check(
-            PHONE,
-            Column::Kind
-                .ne(LoginKind::Phone)
-                .or(login_format::is_phone(value())),
-        );
-        t.check(
-            CPF,
-            Column::Kind
-                .ne(LoginKind::Cpf)
-                .or(login_format::is_cpf(value())),
-        );
-        t.unique(
-            LIVE_KEY,
-            [Column::TenantId, Column::Kind, Column::NormalizedValue],
-        )
-        .only_where(Column::RetiredAt.is_null());
+        t.check(PHONE, Column::Kind.ne(LoginKind::Phone).or(login_format::is_phone(value())));
+        t.check(CPF, Column::Kind.ne(LoginKind::Cpf).or(login_format::is_cpf(value())));
+        t.unique(LIVE_KEY, [Column::TenantId, Column::Kind, Column::NormalizedValue])
+            .only_where(Column::RetiredAt.is_null());
         t.set_once(Column::RetiredAt);
         t.live_while(Column::Live, Column::RetiredAt.is_null());
         t.foreign_key(NEEDS_LIVE_MEMBERSHIP, Relation::LiveMembership);

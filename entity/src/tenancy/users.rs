@@ -25,10 +25,7 @@ pub struct Model {
 #[derive(Clone, Copy, Debug, EnumIter, DeriveRelation)]
 pub enum Relation {}
 
-rule!(
-    EMAIL_KEY = "users_email_key",
-    "an address belongs to one account"
-);
+rule!(EMAIL_KEY = "users_email_key", "an address belongs to one account");
 rule!(
     STABLE_LETTERS = "users_email_letters_check",
     "an address holds no letter that versions of PostgreSQL fold differently"
@@ -50,8 +47,10 @@ impl Table for Entity {
         t.unique(EMAIL_KEY, [Column::FoldedEmail]);
         // The policy of `memberships` narrows the subquery to the tenant. Without the OFFSET, reading
         // one account could first hash all the tenant's members.
-        t.shown_to_tenant("a tenant transaction reads the accounts of its live members, and writes none",
-"EXISTS (SELECT FROM lastro.memberships m WHERE m.user_id = users.id AND m.removed_at IS NULL OFFSET 0)");
+        t.shown_to_tenant(
+            "a tenant transaction reads the accounts of its live members, and writes none",
+            "EXISTS (SELECT FROM lastro.memberships m WHERE m.user_id = users.id AND m.removed_at IS NULL OFFSET 0)",
+        );
         t.in_application(OWN_EMAIL);
     }
 }

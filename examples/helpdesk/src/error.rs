@@ -57,10 +57,7 @@ fn explain(error: &lastro::Error) -> (StatusCode, String) {
         }
     };
     match error.rule() {
-        Some(rule) => (
-            status,
-            format!("this goes against a rule: {}", rule.sentence()),
-        ),
+        Some(rule) => (status, format!("this goes against a rule: {}", rule.sentence())),
         None => (status, error.to_string()),
     }
 }

@@ -25,11 +25,7 @@ pub async fn app(db: DatabaseConnection) -> lastro::Result<Router> {
     lastro::register(entity::schema());
     lastro::check_migrated(&db).await?;
     access::sync_permissions(&db, &permissions::CATALOGUE).await?;
-    Ok(Router::new()
-        .merge(viewer::routes())
-        .merge(tickets::routes())
-        .merge(emails::routes())
-        .with_state(db))
+    Ok(Router::new().merge(viewer::routes()).merge(tickets::routes()).merge(emails::routes()).with_state(db))
 }
 
 /// Serves on `PORT`, or else 3000, until Ctrl-C. It stays on loopback, since nobody signs in.
@@ -42,9 +38,7 @@ pub async fn serve(db: DatabaseConnection) -> Result<(), StartError> {
         .map_err(|cause| format!("cannot listen on port {port} ({cause}): set PORT to another"))?;
     println!("listening on http://{}", listener.local_addr()?);
     let interrupted = async { drop(tokio::signal::ctrl_c().await) };
-    Ok(axum::serve(listener, app)
-        .with_graceful_shutdown(interrupted)
-        .await?)
+    Ok(axum::serve(listener, app).with_graceful_shutdown(interrupted).await?)
 }
 
 /// The page of a list that a link asks for.

@@ -14,8 +14,7 @@ async fn main() -> ExitCode {
 }
 
 async fn run() -> Result<(), helpdesk::StartError> {
-    let url = std::env::var("DATABASE_URL").map_err(
-        |_| "set DATABASE_URL, or run `cargo run --example demo`, which brings a database of its own",
-    )?;
+    let url = std::env::var("DATABASE_URL")
+        .map_err(|_| "set DATABASE_URL, or run `cargo run --example demo`, which brings a database of its own")?;
     helpdesk::serve(lastro::connect(&url).await?).await
 }

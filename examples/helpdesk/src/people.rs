@@ -7,8 +7,8 @@ use lastro::entity::mail::affiliations;
 use lastro::entity::tenancy::{memberships, tenants, users};
 use lastro::mail::{ActingAs, AffiliationId};
 use lastro::sea_orm::{
-    ColumnTrait, ConnectionTrait, DbErr, EntityTrait, FromQueryResult, JoinType, QueryFilter,
-    QueryOrder, QuerySelect, Related,
+    ColumnTrait, ConnectionTrait, DbErr, EntityTrait, FromQueryResult, JoinType, QueryFilter, QueryOrder, QuerySelect,
+    Related,
 };
 use lastro::tenancy::MembershipId;
 use lastro::{TenantId, TenantTransaction, sea_orm};
@@ -28,19 +28,13 @@ pub struct Person {
 
 impl Person {
     /// The first hundred whose affiliation meets `condition`, tenant by tenant.
-    pub async fn all(
-        db: &impl ConnectionTrait,
-        condition: sea_orm::sea_query::Expr,
-    ) -> Result<Vec<Self>, DbErr> {
+    pub async fn all(db: &impl ConnectionTrait, condition: sea_orm::sea_query::Expr) -> Result<Vec<Self>, DbErr> {
         use affiliations::Column;
 
         affiliations::Entity::find()
             .inner_join(tenants::Entity)
             .inner_join(memberships::Entity)
-            .join(
-                JoinType::InnerJoin,
-                <memberships::Entity as Related<users::Entity>>::to(),
-            )
+            .join(JoinType::InnerJoin, <memberships::Entity as Related<users::Entity>>::to())
             .select_only()
             .column_as(Column::TenantId, "tenant")
             .column_as(Column::MembershipId, "member")
@@ -58,10 +52,7 @@ impl Person {
     }
 
     pub fn acting_as(&self) -> ActingAs {
-        ActingAs {
-            member: self.member,
-            affiliation: self.affiliation,
-        }
+        ActingAs { member: self.member, affiliation: self.affiliation }
     }
 }
 
@@ -87,8 +78,6 @@ impl Names {
     }
 
     pub fn get(&self, member: MembershipId) -> &str {
-        self.0
-            .get(&member)
-            .map_or("a former member", String::as_str)
+        self.0.get(&member).map_or("a former member", String::as_str)
     }
 }

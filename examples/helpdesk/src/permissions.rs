@@ -9,9 +9,5 @@ pub const CLOSE: Permission = permission("tickets.close", "close a ticket");
 pub const CATALOGUE: [Permission; 3] = [READ, WRITE, CLOSE];
 
 const fn permission(code: &'static str, description: &'static str) -> Permission<'static> {
-    Permission {
-        code,
-        description,
-        ceilings: &[(Scope::Tenant, Reach::Tenant)],
-    }
+    Permission { code, description, ceilings: &[(Scope::Tenant, Reach::Tenant)] }
 }

@@ -38,15 +38,10 @@ impl FromRequestParts<DatabaseConnection> for Viewer {
 
     async fn from_request_parts(parts: &mut Parts, db: &DatabaseConnection) -> Result<Self> {
         let cookies = CookieJar::from_headers(&parts.headers);
-        let chosen = cookies
-            .get(COOKIE)
-            .and_then(|cookie| cookie.value().parse().ok());
+        let chosen = cookies.get(COOKIE).and_then(|cookie| cookie.value().parse().ok());
         let chosen: AffiliationId = chosen.ok_or(Error::NoViewer)?;
         let person = Person::all(db, Column::Id.eq(chosen)).await?.pop();
-        Ok(Self {
-            person: person.ok_or(Error::NoViewer)?,
-            db: db.clone(),
-        })
+        Ok(Self { person: person.ok_or(Error::NoViewer)?, db: db.clone() })
     }
 }
 
@@ -78,8 +73,6 @@ struct Choice {
 
 async fn choose(cookies: CookieJar, Form(choice): Form<Choice>) -> (CookieJar, Redirect) {
     // A strict cookie is not sent with a form that another site submits.
-    let cookie = Cookie::build((COOKIE, choice.affiliation.to_string()))
-        .http_only(true)
-        .same_site(SameSite::Strict);
+    let cookie = Cookie::build((COOKIE, choice.affiliation.to_string())).http_only(true).same_site(SameSite::Strict);
     (cookies.add(cookie), Redirect::to("/tickets"))
 }

@@ -9,19 +9,9 @@ use super::text;
 
 /// The definition in the spelling that catalogues hold. It is still SQL, and means the same.
 pub(super) fn canonical(definition: String) -> String {
-    let definition = if definition.contains(is_unseen) {
-        spell_out_unseen(&definition)
-    } else {
-        definition
-    };
-    let may_differ = [" AND ", " OR ", ")::text[]"]
-        .iter()
-        .any(|sign| definition.contains(sign));
-    if may_differ {
-        regroup(&definition)
-    } else {
-        definition
-    }
+    let definition = if definition.contains(is_unseen) { spell_out_unseen(&definition) } else { definition };
+    let may_differ = [" AND ", " OR ", ")::text[]"].iter().any(|sign| definition.contains(sign));
+    if may_differ { regroup(&definition) } else { definition }
 }
 
 /// Characters that an editor, a checkout or a reviewer could lose.
@@ -34,9 +24,7 @@ fn spell_out_unseen(definition: &str) -> String {
     for (_, token) in text::tokens(definition) {
         if token.starts_with('\'') && token.contains(is_unseen) {
             spelled.push('E');
-            token
-                .chars()
-                .for_each(|character| push_escaped(&mut spelled, character));
+            token.chars().for_each(|character| push_escaped(&mut spelled, character));
         } else {
             // A function's body has the line ends of the checkout that it was created from.
             spelled.push_str(&token.replace("\r\n", "\n"));
@@ -57,21 +45,12 @@ fn push_escaped(spelled: &mut String, character: char) {
 fn regroup(mut rest: &str) -> String {
     let mut regrouped = String::with_capacity(rest.len());
     while let Some((before, inside, after)) = text::group(rest) {
-        let (open, close) = if rest[before.len()..].starts_with('(') {
-            ('(', ')')
-        } else {
-            ('[', ']')
-        };
+        let (open, close) = if rest[before.len()..].starts_with('(') { ('(', ')') } else { ('[', ']') };
         let inside = merge(merge(regroup(inside), " AND "), " OR ");
         regrouped.push_str(before);
         rest = after;
-        if let (Some(("ARRAY", items, "")), Some(after)) =
-            (text::group(&inside), after.strip_prefix("::text[]"))
-        {
-            let items: Vec<_> = text::split(items, ", ")
-                .iter()
-                .map(|item| format!("({item})::text"))
-                .collect();
+        if let (Some(("ARRAY", items, "")), Some(after)) = (text::group(&inside), after.strip_prefix("::text[]")) {
+            let items: Vec<_> = text::split(items, ", ").iter().map(|item| format!("({item})::text")).collect();
             let _ = write!(regrouped, "ARRAY[{}]", items.join(", "));
             rest = after;
         } else {
@@ -93,9 +72,7 @@ fn merge(expression: String, operator: &str) -> String {
     let merged: Vec<_> = operands
         .into_iter()
         .map(|operand| {
-            text::enclosed(operand)
-                .filter(|inside| text::split_once(inside, operator).is_some())
-                .unwrap_or(operand)
+            text::enclosed(operand).filter(|inside| text::split_once(inside, operator).is_some()).unwrap_or(operand)
         })
         .collect();
     merged.join(operator)
@@ -107,23 +84,14 @@ mod tests {
 
     #[test]
     fn only_nesting_that_changes_no_meaning_is_merged() {
-        assert_eq!(
-            canonical("CHECK ((((a) AND (b)) AND (c)))".into()),
-            "CHECK (((a) AND (b) AND (c)))"
-        );
-        for kept in [
-            "CHECK ((((a) OR (b)) AND (c)))",
-            "CHECK (((NOT (a AND b)) AND (c = '((x AND y) AND z)')))",
-        ] {
+        assert_eq!(canonical("CHECK ((((a) AND (b)) AND (c)))".into()), "CHECK (((a) AND (b) AND (c)))");
+        for kept in ["CHECK ((((a) OR (b)) AND (c)))", "CHECK (((NOT (a AND b)) AND (c = '((x AND y) AND z)')))"] {
             assert_eq!(canonical(kept.into()), kept);
         }
     }
 
     #[test]
     fn characters_that_cannot_be_seen_are_spelled_out() {
-        assert_eq!(
-            canonical("(a ~ '\\d\r\n\u{200F}é')".into()),
-            r"(a ~ E'\\d\u000D\u000A\u200Fé')"
-        );
+        assert_eq!(canonical("(a ~ '\\d\r\n\u{200F}é')".into()), r"(a ~ E'\\d\u000D\u000A\u200Fé')");
     }
 }

@@ -22,18 +22,14 @@ const QUOTED: [&str; 12] = [
 ///
 /// `json` is also a type, which no server quotes. So it is quoted only where SQL needs that: as a parameter's name.
 pub(crate) fn respell(sql: String) -> String {
-    if !["json", "merge_action", "system_user"]
-        .iter()
-        .any(|word| sql.contains(word))
-    {
+    if !["json", "merge_action", "system_user"].iter().any(|word| sql.contains(word)) {
         return sql;
     }
     let is_function = sql.starts_with("CREATE OR REPLACE ");
     let mut respelled = String::with_capacity(sql.len());
     for (at, token) in text::tokens(&sql) {
         let after = &sql[at + token.len()..];
-        let names_parameter =
-            is_function && after.starts_with(' ') && !after.starts_with(" DEFAULT ");
+        let names_parameter = is_function && after.starts_with(' ') && !after.starts_with(" DEFAULT ");
         match token {
             "json" | "\"json\"" if names_parameter => respelled.push_str("\"json\""),
             "\"json\"" => respelled.push_str("json"),

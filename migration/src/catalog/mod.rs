@@ -58,22 +58,17 @@ impl Catalog {
 
     /// The qualified name of every table.
     pub fn tables(&self) -> impl Iterator<Item = &str> {
-        self.of_kind(Kind::Table)
-            .map(|(key, _)| key.parent.as_str())
+        self.of_kind(Kind::Table).map(|(key, _)| key.parent.as_str())
     }
 
     /// The tables or the functions as `schema.name` without quotes, which a query can match on any server.
     pub(crate) fn bare_names(&self, kind: Kind) -> Vec<String> {
-        self.of_kind(kind)
-            .map(|(key, _)| text::unquote(text::split(&key.parent, "(")[0]))
-            .collect()
+        self.of_kind(kind).map(|(key, _)| text::unquote(text::split(&key.parent, "(")[0])).collect()
     }
 
     /// A table and all that is attached to it.
     pub fn on<'a>(&'a self, table: &'a str) -> impl Iterator<Item = (&'a Key, &'a Object)> {
-        self.objects
-            .range(Key::new(table, Kind::Function, "")..)
-            .take_while(move |(key, _)| key.parent == table)
+        self.objects.range(Key::new(table, Kind::Function, "")..).take_while(move |(key, _)| key.parent == table)
     }
 
     /// The objects that `keep` accepts.
@@ -87,18 +82,9 @@ impl Catalog {
     /// How this catalogue spells a declared table's name, if it holds that table.
     pub fn table_named(&self, TableName { schema, table }: &TableName) -> Option<&str> {
         let spellings = |name: &str| [name.to_owned(), quoted(name)];
-        let mut names = spellings(schema)
-            .into_iter()
-            .flat_map(|schema| spellings(table).map(|table| format!("{schema}.{table}")));
-        names.find_map(|name| {
-            Some(
-                self.objects
-                    .get_key_value(&Key::table(&name))?
-                    .0
-                    .parent
-                    .as_str(),
-            )
-        })
+        let mut names =
+            spellings(schema).into_iter().flat_map(|schema| spellings(table).map(|table| format!("{schema}.{table}")));
+        names.find_map(|name| Some(self.objects.get_key_value(&Key::table(&name))?.0.parent.as_str()))
     }
 
     /// The function that a trigger runs.
@@ -110,9 +96,7 @@ impl Catalog {
 
 impl FromIterator<(Key, Object)> for Catalog {
     fn from_iter<I: IntoIterator<Item = (Key, Object)>>(objects: I) -> Self {
-        Self {
-            objects: objects.into_iter().collect(),
-        }
+        Self { objects: objects.into_iter().collect() }
     }
 }
 

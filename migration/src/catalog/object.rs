@@ -94,10 +94,7 @@ worded! {
 impl Kind {
     /// Whether `ALTER TABLE .. ADD CONSTRAINT` makes it.
     pub fn is_constraint(self) -> bool {
-        matches!(
-            self,
-            Self::PrimaryKey | Self::Unique | Self::Check | Self::ForeignKey | Self::Exclusion
-        )
+        matches!(self, Self::PrimaryKey | Self::Unique | Self::Check | Self::ForeignKey | Self::Exclusion)
     }
 }
 
@@ -115,11 +112,7 @@ pub struct Key {
 impl Key {
     /// The key of these parts.
     pub fn new(parent: impl Into<String>, kind: Kind, name: impl Into<String>) -> Self {
-        Self {
-            parent: parent.into(),
-            kind,
-            name: name.into(),
-        }
+        Self { parent: parent.into(), kind, name: name.into() }
     }
 
     /// The key of a table itself.

@@ -2,10 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sea_orm::{
-    ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, QueryResult, Statement,
-    TransactionTrait,
-};
+use sea_orm::{ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, QueryResult, Statement, TransactionTrait};
 
 use super::canonical::canonical;
 use super::keywords::respell;
@@ -42,15 +39,9 @@ impl Scope {
     /// The tables that `catalog` speaks of, and the functions of its schemas. No other table is read or locked.
     pub fn of(catalog: &Catalog) -> Self {
         let parents: BTreeSet<_> = catalog.iter().map(|(key, _)| key.parent.as_str()).collect();
-        let schemas: BTreeSet<_> = parents
-            .iter()
-            .map(|parent| text::split(parent, ".")[0])
-            .collect();
+        let schemas: BTreeSet<_> = parents.iter().map(|parent| text::split(parent, ".")[0]).collect();
         let owned = |names: BTreeSet<&str>| Some(names.into_iter().map(text::unquote).collect());
-        Self {
-            schemas: owned(schemas),
-            tables: owned(parents),
-        }
+        Self { schemas: owned(schemas), tables: owned(parents) }
     }
 }
 
@@ -78,46 +69,22 @@ impl Catalog {
     }
 
     /// Reads inside a transaction that [`begin_reading`] opened.
-    pub(crate) async fn read_in(
-        reading: &DatabaseTransaction,
-        scope: &Scope,
-    ) -> Result<Self, DbErr> {
+    pub(crate) async fn read_in(reading: &DatabaseTransaction, scope: &Scope) -> Result<Self, DbErr> {
         let values = [scope.schemas.clone().into(), scope.tables.clone().into()];
-        let query =
-            Statement::from_sql_and_values(DbBackend::Postgres, include_str!("read.sql"), values);
-        reading
-            .query_all_raw(query)
-            .await?
-            .iter()
-            .map(entry)
-            .collect()
+        let query = Statement::from_sql_and_values(DbBackend::Postgres, include_str!("read.sql"), values);
+        reading.query_all_raw(query).await?.iter().map(entry).collect()
     }
 }
 
 fn entry(row: &QueryResult) -> Result<(Key, Object), DbErr> {
-    let (parent, kind, name, definition, state): (
-        String,
-        String,
-        String,
-        Option<String>,
-        Option<String>,
-    ) = row.try_get_many_by_index()?;
-    let kind = Kind::from_word(&kind)
-        .ok_or_else(|| DbErr::Type(format!("unknown kind of object: {kind}")))?;
+    let (parent, kind, name, definition, state): (String, String, String, Option<String>, Option<String>) =
+        row.try_get_many_by_index()?;
+    let kind = Kind::from_word(&kind).ok_or_else(|| DbErr::Type(format!("unknown kind of object: {kind}")))?;
     let key = Key::new(respell(parent), kind, respell(name));
-    let mut definition = definition.ok_or_else(|| {
-        DbErr::Custom(format!(
-            "{key} was dropped while it was being read; try again"
-        ))
-    })?;
+    let mut definition =
+        definition.ok_or_else(|| DbErr::Custom(format!("{key} was dropped while it was being read; try again")))?;
     if kind.is_constraint() && definition.ends_with(" NOT VALID") {
         definition.truncate(definition.len() - " NOT VALID".len());
     }
-    Ok((
-        key,
-        Object {
-            definition: canonical(respell(definition)),
-            state: state.as_deref().and_then(State::from_word),
-        },
-    ))
+    Ok((key, Object { definition: canonical(respell(definition)), state: state.as_deref().and_then(State::from_word) }))
 }

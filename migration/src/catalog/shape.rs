@@ -35,11 +35,7 @@ impl<'a> Column<'a> {
             (definition, Fill::Nothing)
         };
         let without_null = head.strip_suffix(" NOT NULL");
-        Self {
-            data_type: without_null.unwrap_or(head),
-            not_null: without_null.is_some(),
-            fill,
-        }
+        Self { data_type: without_null.unwrap_or(head), not_null: without_null.is_some(), fill }
     }
 
     pub fn is_generated(&self) -> bool {
@@ -63,8 +59,7 @@ pub(crate) struct ForeignKey<'a> {
 
 impl<'a> ForeignKey<'a> {
     pub fn of(kind: Kind, object: &'a Object) -> Option<Self> {
-        let (_, columns, rest) =
-            text::group(&object.definition).filter(|_| kind == Kind::ForeignKey)?;
+        let (_, columns, rest) = text::group(&object.definition).filter(|_| kind == Kind::ForeignKey)?;
         let (target, target_columns, options) = text::group(rest.strip_prefix(" REFERENCES ")?)?;
         Some(Self {
             columns: text::split(columns, ", "),
@@ -76,9 +71,7 @@ impl<'a> ForeignKey<'a> {
 
     /// Whether a change to the parent writes to the child.
     pub fn has_action(&self) -> bool {
-        ["CASCADE", "SET"]
-            .iter()
-            .any(|action| text::mentions(self.options, action))
+        ["CASCADE", "SET"].iter().any(|action| text::mentions(self.options, action))
     }
 }
 
@@ -106,29 +99,21 @@ impl<'a> Indexed<'a> {
         let items = text::split(list, ", ");
         Some(Self {
             unique,
-            nulls_collide: [before, after]
-                .iter()
-                .any(|part| text::split_once(part, " NULLS NOT DISTINCT").is_some()),
+            nulls_collide: [before, after].iter().any(|part| text::split_once(part, " NULLS NOT DISTINCT").is_some()),
             elements: items.iter().map(|item| text::split(item, " ")[0]).collect(),
-            operators: items
-                .iter()
-                .filter_map(|item| Some(text::split_once(item, " WITH ")?.1))
-                .collect(),
-            predicate: text::split_once(after, " WHERE ")
-                .map(|(_, rest)| text::split(rest, " DEFERRABLE")[0]),
+            operators: items.iter().filter_map(|item| Some(text::split_once(item, " WITH ")?.1)).collect(),
+            predicate: text::split_once(after, " WHERE ").map(|(_, rest)| text::split(rest, " DEFERRABLE")[0]),
         })
     }
 
     /// Whether it is made of these columns and no others, in any order.
     pub fn is_on(&self, columns: &[&str]) -> bool {
-        self.elements.len() == columns.len()
-            && columns.iter().all(|column| self.elements.contains(column))
+        self.elements.len() == columns.len() && columns.iter().all(|column| self.elements.contains(column))
     }
 }
 
 /// The function that a trigger's definition calls, and the arguments.
 pub(crate) fn trigger_call(definition: &str) -> Option<(&str, &str)> {
-    let (function, arguments, _) =
-        text::group(text::split_once(definition, " EXECUTE FUNCTION ")?.1)?;
+    let (function, arguments, _) = text::group(text::split_once(definition, " EXECUTE FUNCTION ")?.1)?;
     Some((function, arguments))
 }

@@ -6,8 +6,7 @@ use std::str::FromStr;
 use super::{Catalog, Key, Kind, Object, State, text};
 use crate::{Error, History};
 
-const HEADER: &str =
-    "# What a migrated database holds. `generate` writes this file and `verify` reads it.";
+const HEADER: &str = "# What a migrated database holds. `generate` writes this file and `verify` reads it.";
 const INDENT: &str = "  ";
 const CONTINUATION: &str = "    |";
 
@@ -24,18 +23,15 @@ impl Catalog {
     pub fn expected_by(history: &History) -> crate::Result<Self> {
         let mut expected = Self::default();
         for layer in history.layers() {
-            expected
-                .objects
-                .append(&mut Self::snapshot_of(layer)?.objects);
+            expected.objects.append(&mut Self::snapshot_of(layer)?.objects);
         }
         Ok(expected)
     }
 
     /// What this history alone makes.
     pub fn snapshot_of(history: &History) -> crate::Result<Self> {
-        let invalid = |problem: &dyn fmt::Display| {
-            Error::InvalidHistory(format!("history {}: {problem}", history.name()))
-        };
+        let invalid =
+            |problem: &dyn fmt::Display| Error::InvalidHistory(format!("history {}: {problem}", history.name()));
         if history.snapshot().trim().is_empty() && !history.steps()?.is_empty() {
             return Err(invalid(&"it has steps but no snapshot; run `generate`"));
         }
@@ -63,11 +59,7 @@ impl fmt::Display for Catalog {
             let mut lines = object.definition.split('\n');
             writeln!(f, ": {}", lines.next().unwrap_or_default())?;
             for line in lines {
-                writeln!(
-                    f,
-                    "{CONTINUATION}{}{line}",
-                    if line.is_empty() { "" } else { " " }
-                )?;
+                writeln!(f, "{CONTINUATION}{}{line}", if line.is_empty() { "" } else { " " })?;
             }
         }
         Ok(())
@@ -85,20 +77,12 @@ impl FromStr for Catalog {
             if let Some(more) = line.strip_prefix(CONTINUATION) {
                 let (_, object) = objects.last_mut().ok_or(unreadable)?;
                 object.definition.push('\n');
-                object
-                    .definition
-                    .push_str(more.strip_prefix(' ').unwrap_or(more));
+                object.definition.push_str(more.strip_prefix(' ').unwrap_or(more));
             } else if line.trim().is_empty() || line.starts_with('#') {
                 continue;
             } else if let Some(line) = line.strip_prefix(INDENT) {
-                objects.push(
-                    parent
-                        .and_then(|parent| entry(parent, line))
-                        .ok_or(unreadable)?,
-                );
-            } else if text::split_once(line, ".")
-                .is_some_and(|(schema, _)| text::tokens(schema).count() == 1)
-            {
+                objects.push(parent.and_then(|parent| entry(parent, line)).ok_or(unreadable)?);
+            } else if text::split_once(line, ".").is_some_and(|(schema, _)| text::tokens(schema).count() == 1) {
                 parent = Some(line.trim_end());
             } else {
                 return Err(unreadable);
@@ -114,14 +98,6 @@ fn entry(parent: &str, line: &str) -> Option<(Key, Object)> {
         Some((head, state, _)) => (head, Some(State::from_word(state)?)),
         None => (head, None),
     };
-    let (kind, name) = Kind::ALL
-        .iter()
-        .find_map(|kind| Some((*kind, head.strip_prefix(kind.word())?.trim())))?;
-    Some((
-        Key::new(parent, kind, name),
-        Object {
-            definition: definition.to_owned(),
-            state,
-        },
-    ))
+    let (kind, name) = Kind::ALL.iter().find_map(|kind| Some((*kind, head.strip_prefix(kind.word())?.trim())))?;
+    Some((Key::new(parent, kind, name), Object { definition: definition.to_owned(), state }))
 }

@@ -11,15 +11,9 @@ pub(super) fn create(key: &Key, object: &Object) -> Vec<String> {
         Kind::Storage => format!("ALTER TABLE {parent} SET ({definition})"),
         Kind::Column => format!("ALTER TABLE {parent} ADD COLUMN {name} {definition}"),
         Kind::Policy => format!("CREATE POLICY {name} ON {parent} {definition}"),
-        Kind::RowSecurity => format!(
-            "ALTER TABLE {parent} ENABLE ROW LEVEL SECURITY, {definition} ROW LEVEL SECURITY"
-        ),
+        Kind::RowSecurity => format!("ALTER TABLE {parent} ENABLE ROW LEVEL SECURITY, {definition} ROW LEVEL SECURITY"),
         kind if kind.is_constraint() => {
-            let unchecked = if object.state == Some(State::NotValid) {
-                " NOT VALID"
-            } else {
-                ""
-            };
+            let unchecked = if object.state == Some(State::NotValid) { " NOT VALID" } else { "" };
             format!("ALTER TABLE {parent} ADD CONSTRAINT {name} {definition}{unchecked}")
         }
         _ => definition.clone(),
@@ -29,24 +23,11 @@ pub(super) fn create(key: &Key, object: &Object) -> Vec<String> {
 }
 
 pub(super) fn create_table(key: &Key, table: &Object, columns: &[(&Key, &Object)]) -> String {
-    let unlogged = if table.definition.starts_with("UNLOGGED") {
-        "UNLOGGED "
-    } else {
-        ""
-    };
-    let partitioning = table
-        .definition
-        .find(' ')
-        .map_or("", |at| &table.definition[at..]);
-    let columns: Vec<_> = columns
-        .iter()
-        .map(|(key, column)| format!("\n    {} {}", key.name, column.definition))
-        .collect();
-    format!(
-        "CREATE {unlogged}TABLE {} ({}\n){partitioning}",
-        key.parent,
-        columns.join(",")
-    )
+    let unlogged = if table.definition.starts_with("UNLOGGED") { "UNLOGGED " } else { "" };
+    let partitioning = table.definition.find(' ').map_or("", |at| &table.definition[at..]);
+    let columns: Vec<_> =
+        columns.iter().map(|(key, column)| format!("\n    {} {}", key.name, column.definition)).collect();
+    format!("CREATE {unlogged}TABLE {} ({}\n){partitioning}", key.parent, columns.join(","))
 }
 
 pub(super) fn drop(key: &Key, object: &Object) -> String {
@@ -73,10 +54,7 @@ pub(super) fn alter(key: &Key, from: &Object, to: &Object) -> Option<Vec<String>
     let Key { parent, name, .. } = key;
     let same_definition = from.definition == to.definition;
     match key.kind {
-        Kind::Table => Some(vec![format!(
-            "ALTER TABLE {parent} SET {}",
-            text::split(&to.definition, " ")[0]
-        )]),
+        Kind::Table => Some(vec![format!("ALTER TABLE {parent} SET {}", text::split(&to.definition, " ")[0])]),
         Kind::Storage | Kind::RowSecurity => Some(create(key, to)),
         Kind::Column => alter_column(key, from, to),
         Kind::Function => {
@@ -85,9 +63,9 @@ pub(super) fn alter(key: &Key, from: &Object, to: &Object) -> Option<Vec<String>
             Some(replaced.into_iter().chain(restated).collect())
         }
         Kind::Trigger if same_definition => Some(restate(key, to.state).into_iter().collect()),
-        _ if same_definition && (from.state, to.state) == (Some(State::NotValid), None) => Some(
-            vec![format!("ALTER TABLE {parent} VALIDATE CONSTRAINT {name}")],
-        ),
+        _ if same_definition && (from.state, to.state) == (Some(State::NotValid), None) => {
+            Some(vec![format!("ALTER TABLE {parent} VALIDATE CONSTRAINT {name}")])
+        }
         _ => None,
     }
 }
@@ -96,13 +74,9 @@ fn restate(key: &Key, state: Option<State>) -> Option<String> {
     let Key { parent, name, .. } = key;
     let switch = |position: &str| format!("ALTER TABLE {parent} {position} TRIGGER {name}");
     match (key.kind, state) {
-        (Kind::Function, Some(_)) => {
-            Some(format!("REVOKE EXECUTE ON ROUTINE {parent} FROM PUBLIC"))
-        }
+        (Kind::Function, Some(_)) => Some(format!("REVOKE EXECUTE ON ROUTINE {parent} FROM PUBLIC")),
         (Kind::Function, None) => Some(format!("GRANT EXECUTE ON ROUTINE {parent} TO PUBLIC")),
-        (Kind::Column, Some(State::Cycles)) => Some(format!(
-            "ALTER TABLE {parent} ALTER COLUMN {name} SET CYCLE"
-        )),
+        (Kind::Column, Some(State::Cycles)) => Some(format!("ALTER TABLE {parent} ALTER COLUMN {name} SET CYCLE")),
         (Kind::Trigger, Some(State::Always)) => Some(switch("ENABLE ALWAYS")),
         (Kind::Trigger, Some(State::ReplicaOnly)) => Some(switch("ENABLE REPLICA")),
         (Kind::Trigger, Some(_)) => Some(switch("DISABLE")),
@@ -122,41 +96,24 @@ fn alter_column(key: &Key, from: &Object, to: &Object) -> Option<Vec<String>> {
     }
     let mut actions: Vec<String> = Vec::new();
     match (old.fill, new.fill) {
-        (Fill::Default(_), Fill::Nothing | Fill::Identity(_)) => {
-            actions.push("DROP DEFAULT".into())
-        }
+        (Fill::Default(_), Fill::Nothing | Fill::Identity(_)) => actions.push("DROP DEFAULT".into()),
         (Fill::Default(_), _) if retyped => actions.push("DROP DEFAULT".into()),
-        (Fill::Identity(_), Fill::Nothing | Fill::Default(_)) => {
-            actions.push("DROP IDENTITY".into())
-        }
+        (Fill::Identity(_), Fill::Nothing | Fill::Default(_)) => actions.push("DROP IDENTITY".into()),
         (Fill::Generated(_), _) if !new.is_generated() => actions.push("DROP EXPRESSION".into()),
         _ => {}
     }
     if retyped {
         // A cast to a string of some length would cut a value; an assignment from text refuses it.
         let bare = text::split(new.data_type, " COLLATE ")[0];
-        let through = if bare.starts_with("character") && !bare.ends_with("[]") {
-            "text"
-        } else {
-            bare
-        };
+        let through = if bare.starts_with("character") && !bare.ends_with("[]") { "text" } else { bare };
         actions.push(format!("TYPE {} USING {name}::{through}", new.data_type));
     }
     if old.not_null != new.not_null || is(from, State::NotValid) != is(to, State::NotValid) {
-        actions.push(
-            if new.not_null {
-                "SET NOT NULL"
-            } else {
-                "DROP NOT NULL"
-            }
-            .into(),
-        );
+        actions.push(if new.not_null { "SET NOT NULL" } else { "DROP NOT NULL" }.into());
     }
     let mut resumed = None;
     match (old.fill, new.fill) {
-        (_, Fill::Default(value)) if retyped || old.fill != new.fill => {
-            actions.push(format!("SET DEFAULT {value}"))
-        }
+        (_, Fill::Default(value)) if retyped || old.fill != new.fill => actions.push(format!("SET DEFAULT {value}")),
         (Fill::Identity(was), Fill::Identity(when)) => {
             actions.extend((was != when).then(|| format!("SET GENERATED {when}")))
         }
@@ -171,9 +128,7 @@ fn alter_column(key: &Key, from: &Object, to: &Object) -> Option<Vec<String>> {
         (false, true, _) => actions.push("SET CYCLE".into()),
         _ => {}
     }
-    let altered = actions
-        .iter()
-        .map(|action| format!("ALTER TABLE {parent} ALTER COLUMN {name} {action}"));
+    let altered = actions.iter().map(|action| format!("ALTER TABLE {parent} ALTER COLUMN {name} {action}"));
     Some(altered.chain(resumed).collect())
 }
 

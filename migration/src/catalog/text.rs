@@ -2,32 +2,17 @@
 
 /// The length of the token that `sql` starts with: a comment, a quoted thing, a word or one character.
 fn token_length(sql: &str) -> usize {
-    let past = |start: usize, end: &str| {
-        sql[start..]
-            .find(end)
-            .map_or(sql.len(), |at| start + at + end.len())
-    };
+    let past = |start: usize, end: &str| sql[start..].find(end).map_or(sql.len(), |at| start + at + end.len());
     match sql.as_bytes() {
         [b'-', b'-', ..] => sql.find('\n').unwrap_or(sql.len()),
         [b'/', b'*', ..] => comment_length(sql.as_bytes()),
         [b'\'' | b'"', ..] => quoted_length(sql.as_bytes(), false),
         [b'E' | b'e', b'\'', ..] => 1 + quoted_length(&sql.as_bytes()[1..], true),
         [b'$', rest @ ..] => {
-            let tag = rest
-                .iter()
-                .take_while(|byte| in_word(**byte) && **byte != b'$')
-                .count();
-            if rest.get(tag) == Some(&b'$') {
-                past(tag + 2, &sql[..tag + 2])
-            } else {
-                1
-            }
+            let tag = rest.iter().take_while(|byte| in_word(**byte) && **byte != b'$').count();
+            if rest.get(tag) == Some(&b'$') { past(tag + 2, &sql[..tag + 2]) } else { 1 }
         }
-        bytes => bytes
-            .iter()
-            .take_while(|byte| in_word(**byte))
-            .count()
-            .max(1),
+        bytes => bytes.iter().take_while(|byte| in_word(**byte)).count().max(1),
     }
 }
 
@@ -56,11 +41,7 @@ fn quoted_length(bytes: &[u8], backslash_escapes: bool) -> usize {
         if closes && bytes.get(at + 1) != Some(&bytes[0]) {
             return at + 1;
         }
-        at += if closes || (backslash_escapes && bytes[at] == b'\\') {
-            2
-        } else {
-            1
-        };
+        at += if closes || (backslash_escapes && bytes[at] == b'\\') { 2 } else { 1 };
     }
     bytes.len()
 }
@@ -130,14 +111,9 @@ pub(crate) fn mentions(sql: &str, identifier: &str) -> bool {
 /// A name, qualified or not, without the quotes that SQL puts around its parts.
 pub(crate) fn unquote(name: &str) -> String {
     tokens(name)
-        .map(|(_, token)| {
-            match token
-                .strip_prefix('"')
-                .and_then(|rest| rest.strip_suffix('"'))
-            {
-                Some(inside) => inside.replace("\"\"", "\""),
-                None => token.to_owned(),
-            }
+        .map(|(_, token)| match token.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            Some(inside) => inside.replace("\"\"", "\""),
+            None => token.to_owned(),
         })
         .collect()
 }
@@ -148,18 +124,9 @@ mod tests {
 
     #[test]
     fn separators_inside_quotes_comments_and_brackets_do_not_split() {
-        let sql =
-            r#"a, f(b, c), 'd, ''e', "g, h", E'\', i', $x$ j, $$ $x$, k /* l, m */, ARRAY[n, o]"#;
-        let parts = [
-            "a",
-            "f(b, c)",
-            "'d, ''e'",
-            r#""g, h""#,
-            r"E'\', i'",
-            "$x$ j, $$ $x$",
-            "k /* l, m */",
-            "ARRAY[n, o]",
-        ];
+        let sql = r#"a, f(b, c), 'd, ''e', "g, h", E'\', i', $x$ j, $$ $x$, k /* l, m */, ARRAY[n, o]"#;
+        let parts =
+            ["a", "f(b, c)", "'d, ''e'", r#""g, h""#, r"E'\', i'", "$x$ j, $$ $x$", "k /* l, m */", "ARRAY[n, o]"];
         assert_eq!(split(sql, ", "), parts);
     }
 

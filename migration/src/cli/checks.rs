@@ -44,22 +44,12 @@ pub(super) struct Lint {
 
 impl Lint {
     pub(super) async fn run(self, context: &Context) -> Result<Outcome> {
-        let Self {
-            tenant_column,
-            schemas,
-            exemptions,
-        } = self;
+        let Self { tenant_column, schemas, exemptions } = self;
         let exemptions = match exemptions {
-            Some(path) => std::fs::read_to_string(&path)
-                .map_err(|cause| Error::io(path, cause))?
-                .parse()?,
+            Some(path) => std::fs::read_to_string(&path).map_err(|cause| Error::io(path, cause))?.parse()?,
             None => lint::Exemptions::default(),
         };
-        let options = lint::Options {
-            tenant_column,
-            schemas,
-            exemptions,
-        };
+        let options = lint::Options { tenant_column, schemas, exemptions };
         let report = lint::lint(context.database().await?, &options).await?;
         context.report(&report)?;
         Ok(Outcome::findings_if(!report.is_clean()))
@@ -82,9 +72,7 @@ impl Docs {
         let pages = docs::pages(entities(history)?, &Catalog::snapshot_of(history)?);
         let mut report = Pages::default();
         match self.check {
-            true => report
-                .stale
-                .extend(docs::stale(&self.out, &pages)?.into_keys()),
+            true => report.stale.extend(docs::stale(&self.out, &pages)?.into_keys()),
             false => report.files = docs::write(&self.out, &pages)?,
         }
         context.report(&report)?;
@@ -94,11 +82,9 @@ impl Docs {
 
 pub(super) fn entities(history: &History) -> Result<&'static Schema> {
     let name = history.name();
-    history.schema().ok_or_else(|| {
-        Error::Refused(format!(
-            "history {name} has no entities; name them with `with_schema`"
-        ))
-    })
+    history
+        .schema()
+        .ok_or_else(|| Error::Refused(format!("history {name} has no entities; name them with `with_schema`")))
 }
 
 #[derive(Default, Serialize)]
@@ -110,9 +96,7 @@ struct Pages {
 impl Display for Pages {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         for (label, paths) in [("wrote", &self.files), ("out of date:", &self.stale)] {
-            paths
-                .iter()
-                .try_for_each(|path| writeln!(f, "{label} {}", path.display()))?;
+            paths.iter().try_for_each(|path| writeln!(f, "{label} {}", path.display()))?;
         }
         if self.files.is_empty() && self.stale.is_empty() {
             writeln!(f, "the pages are up to date")?;

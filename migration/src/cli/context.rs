@@ -13,14 +13,7 @@ use crate::{Error, History, Result};
 #[derive(clap::Args)]
 pub(super) struct Options {
     /// The database, as postgres://USER:PASSWORD@HOST:PORT/DATABASE
-    #[arg(
-        short = 'u',
-        long,
-        global = true,
-        env = "DATABASE_URL",
-        hide_env_values = true,
-        value_name = "URL"
-    )]
+    #[arg(short = 'u', long, global = true, env = "DATABASE_URL", hide_env_values = true, value_name = "URL")]
     database_url: Option<String>,
     /// What sea-orm-cli passes for its own -s
     #[arg(short = 's', long, global = true, env = "DATABASE_SCHEMA", hide = true)]
@@ -58,19 +51,13 @@ pub struct Context {
 
 impl Context {
     pub(super) fn new(options: Options, history: History) -> Result<Self> {
-        if !matches!(
-            options.database_schema.as_deref().map(str::trim),
-            None | Some("" | "public")
-        ) {
+        if !matches!(options.database_schema.as_deref().map(str::trim), None | Some("" | "public")) {
             return Err(Error::Refused(
-                "a step names its own schema, so none can be chosen here; leave out -s and unset DATABASE_SCHEMA".into(),
+                "a step names its own schema, so none can be chosen here; leave out -s and unset DATABASE_SCHEMA"
+                    .into(),
             ));
         }
-        Ok(Self {
-            options,
-            history,
-            database: OnceCell::new(),
-        })
+        Ok(Self { options, history, database: OnceCell::new() })
     }
 
     /// The history that the program was built with.
@@ -93,9 +80,7 @@ impl Context {
     /// A pool on that URL, opened on first use. It has one connection, so that the server's caches
     /// and prepared statements serve the whole command.
     pub async fn database(&self) -> Result<&DatabaseConnection> {
-        self.database
-            .get_or_try_init(async || connect_at_most(self.url()?, 1).await)
-            .await
+        self.database.get_or_try_init(async || connect_at_most(self.url()?, 1).await).await
     }
 
     /// Prints a report: as JSON under `--json`, and otherwise as its text.
@@ -106,9 +91,7 @@ impl Context {
         };
         match writeln!(std::io::stdout(), "{}", text.trim_end()) {
             // A reader such as `head` may leave early.
-            Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-                Err(Error::io("standard output", cause))
-            }
+            Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::io("standard output", cause)),
             _ => Ok(()),
         }
     }

@@ -30,9 +30,7 @@ impl Arguments {
         let server = DevServer::of(Path::new("."))?;
         match self.action {
             None => context.report(&start(&server, context).await?)?,
-            Some(Action::Stop) => context.report(&Stopped {
-                was_running: server.stop().await?,
-            })?,
+            Some(Action::Stop) => context.report(&Stopped { was_running: server.stop().await? })?,
         }
         Ok(Outcome::Fine)
     }
@@ -42,27 +40,15 @@ async fn start(server: &DevServer, context: &Context) -> Result<Started> {
     let url = server.start().await?;
     let db = connect(&url).await?;
     // The URL is what `fresh` needs, should an edited step be the trouble.
-    let changes = context
-        .history()
-        .up(&db)
-        .await
-        .inspect_err(|_| complain(&format!("the server runs at {url}")))?;
+    let changes = context.history().up(&db).await.inspect_err(|_| complain(&format!("the server runs at {url}")))?;
     let service = roles::review(&db).await?.roles.service;
     // Under the lock, since two sessions that alter one role at once fail.
     let turn = crate::runner::Turn::wait(&(&db).into()).await?;
-    let allowed = turn
-        .db
-        .execute_unprepared(&format!("ALTER ROLE {} LOGIN", quoted(&service)))
-        .await;
+    let allowed = turn.db.execute_unprepared(&format!("ALTER ROLE {} LOGIN", quoted(&service))).await;
     turn.end(allowed.map_err(Into::into)).await?;
     let census = census(&db, context.history()).await?;
     db.close().await?;
-    Ok(Started {
-        changes,
-        census,
-        service_url: server.url(&service),
-        url,
-    })
+    Ok(Started { changes, census, service_url: server.url(&service), url })
 }
 
 #[derive(Serialize)]
@@ -78,11 +64,7 @@ impl Display for Started {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}\n{}", self.changes, self.census)?;
         writeln!(f, "As the owner, to migrate:\nDATABASE_URL={}", self.url)?;
-        writeln!(
-            f,
-            "As the service role, to run a service:\n{}",
-            self.service_url
-        )
+        writeln!(f, "As the service role, to run a service:\n{}", self.service_url)
     }
 }
 

@@ -70,11 +70,7 @@ impl Commands for Command {
         let (history, consent) = (context.history(), Consent::from_env());
         let changes = match self {
             Self::Up { num } => history.up_by(context.database().await?, num).await?,
-            Self::Down { num } => {
-                history
-                    .down(context.database().await?, num, &consent)
-                    .await?
-            }
+            Self::Down { num } => history.down(context.database().await?, num, &consent).await?,
             Self::Reset => history.reset(context.database().await?, &consent).await?,
             Self::Refresh => history.refresh(context.database().await?, &consent).await?,
             Self::Fresh => history.fresh(context.database().await?, &consent).await?,

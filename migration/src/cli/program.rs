@@ -50,8 +50,7 @@ pub fn main_with<Extra: Commands>(name: &'static str, history: History) -> ExitC
         complain("warning: .env could not be read to its end; quote values that hold spaces");
     }
     let matches = Arguments::<Extra>::command().name(name).try_get_matches();
-    let arguments = match matches.and_then(|matches| Arguments::<Extra>::from_arg_matches(&matches))
-    {
+    let arguments = match matches.and_then(|matches| Arguments::<Extra>::from_arg_matches(&matches)) {
         Ok(arguments) => arguments,
         Err(help) if !help.use_stderr() => help.exit(),
         Err(error) => return fail(error.to_string().trim_end()),
@@ -64,20 +63,10 @@ pub fn main_with<Extra: Commands>(name: &'static str, history: History) -> ExitC
 }
 
 fn run<Extra: Commands>(arguments: Arguments<Extra>, history: History) -> Result<Outcome, Failure> {
-    let level = if arguments.options.verbose {
-        Level::DEBUG
-    } else {
-        Level::INFO
-    };
-    let log = tracing_subscriber::fmt::layer()
-        .with_writer(std::io::stderr)
-        .log_internal_errors(false);
+    let level = if arguments.options.verbose { Level::DEBUG } else { Level::INFO };
+    let log = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).log_internal_errors(false);
     // An application that has set up its own logging keeps it.
-    tracing_subscriber::registry()
-        .with(log)
-        .with(Targets::new().with_target("lastro", level))
-        .try_init()
-        .ok();
+    tracing_subscriber::registry().with(log).with(Targets::new().with_target("lastro", level)).try_init().ok();
 
     let context = Context::new(arguments.options, history)?;
     tokio::runtime::Runtime::new()?.block_on(async {
@@ -95,9 +84,7 @@ fn fail(message: &str) -> ExitCode {
     let mut message = message.to_owned();
     for argument in std::env::args_os().skip(1) {
         let argument = argument.to_string_lossy();
-        let secret = ["://", "password="]
-            .iter()
-            .find_map(|mark| Some(argument.split_once(mark)?.1));
+        let secret = ["://", "password="].iter().find_map(|mark| Some(argument.split_once(mark)?.1));
         if let Some(secret) = secret.filter(|secret| !secret.is_empty()) {
             message = message.replace(secret, "...");
         }

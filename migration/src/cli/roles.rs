@@ -20,15 +20,10 @@ impl Arguments {
     pub(super) async fn run(self, context: &Context) -> Result<Outcome> {
         let db = context.database().await?;
         if self.print {
-            context.report(&Printed {
-                sql: roles::script(db).await?,
-            })?;
+            context.report(&Printed { sql: roles::script(db).await? })?;
         } else {
             let Review { roles, drift } = roles::repair(db).await?;
-            context.report(&Repaired {
-                roles,
-                repaired: drift,
-            })?;
+            context.report(&Repaired { roles, repaired: drift })?;
         }
         Ok(Outcome::Fine)
     }
@@ -53,24 +48,11 @@ struct Repaired {
 
 impl Display for Repaired {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        for Drift {
-            object,
-            expected,
-            found,
-            ..
-        } in &self.repaired
-        {
+        for Drift { object, expected, found, .. } in &self.repaired {
             writeln!(f, "repaired {object}: expected {expected}; found {found}")?;
         }
         let Roles { service, tenant } = &self.roles;
-        writeln!(
-            f,
-            "The service role is {service} and the tenant role is {tenant}; both are in order."
-        )?;
-        writeln!(
-            f,
-            "To give a service a login: CREATE ROLE name LOGIN PASSWORD '...' IN ROLE {};",
-            quoted(service)
-        )
+        writeln!(f, "The service role is {service} and the tenant role is {tenant}; both are in order.")?;
+        writeln!(f, "To give a service a login: CREATE ROLE name LOGIN PASSWORD '...' IN ROLE {};", quoted(service))
     }
 }

@@ -20,17 +20,8 @@ pub type Pages = BTreeMap<String, String>;
 
 /// The pages for these entities, whose migrated schema is `catalog`. It needs no database.
 pub fn pages(schema: &Schema, catalog: &Catalog) -> Pages {
-    let counts: Vec<_> = Census::of(catalog)
-        .rows()
-        .iter()
-        .map(|(kind, count)| row(&[kind, count]))
-        .collect();
-    let links = schema.domains.iter().map(|it| {
-        row(&[
-            &format!("[{}]({}.md)", domain::title(it), it.name),
-            it.about,
-        ])
-    });
+    let counts: Vec<_> = Census::of(catalog).rows().iter().map(|(kind, count)| row(&[kind, count])).collect();
+    let links = schema.domains.iter().map(|it| row(&[&format!("[{}]({}.md)", domain::title(it), it.name), it.about]));
     let index = [
         "# Database guarantees".into(),
         "What PostgreSQL enforces by itself, whichever code writes to it. Each domain's page also lists the rules that \
@@ -39,10 +30,7 @@ pub fn pages(schema: &Schema, catalog: &Catalog) -> Pages {
         table(&["Guarantee", "Count"], counts),
         table(&["Domain", "Covers"], links.collect()),
     ];
-    let domains = schema
-        .domains
-        .iter()
-        .map(|it| (format!("{}.md", it.name), domain::page(it)));
+    let domains = schema.domains.iter().map(|it| (format!("{}.md", it.name), domain::page(it)));
     domains
         .chain([("README.md".into(), index.into())])
         .map(|(name, paragraphs)| (name, format!("{MARK}\n\n{}\n", paragraphs.join("\n\n"))))
@@ -52,18 +40,13 @@ pub fn pages(schema: &Schema, catalog: &Catalog) -> Pages {
 /// Makes `folder` hold these pages and no older ones, and returns the files that it wrote or removed.
 pub fn write(folder: &Path, pages: &Pages) -> Result<Vec<PathBuf>> {
     let stale = stale(folder, pages)?;
-    stale
-        .iter()
-        .try_for_each(|(path, text)| save(path, text.as_deref()))?;
+    stale.iter().try_for_each(|(path, text)| save(path, text.as_deref()))?;
     Ok(stale.into_keys().collect())
 }
 
 /// The files in `folder` that are not as `pages` has them, each with its right text, or `None` if it should go.
 pub fn stale(folder: &Path, pages: &Pages) -> Result<BTreeMap<PathBuf, Option<String>>> {
-    let mut stale: BTreeMap<_, _> = pages
-        .iter()
-        .map(|(name, text)| (folder.join(name), Some(text.clone())))
-        .collect();
+    let mut stale: BTreeMap<_, _> = pages.iter().map(|(name, text)| (folder.join(name), Some(text.clone()))).collect();
     for path in crate::history::list(folder)? {
         if path.extension().is_none_or(|extension| extension != "md") {
             continue;
@@ -88,22 +71,14 @@ pub fn stale(folder: &Path, pages: &Pages) -> Result<BTreeMap<PathBuf, Option<St
 /// Writes a file, with its folder, or removes it if there is no text for it.
 pub(crate) fn save(path: &Path, text: Option<&str>) -> Result<()> {
     let saved = match text {
-        Some(text) => path
-            .parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .and_then(|()| fs::write(path, text)),
+        Some(text) => path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text)),
         None => fs::remove_file(path),
     };
     saved.map_err(|cause| Error::io(path, cause))
 }
 
 fn table(headings: &[&str], rows: Vec<String>) -> String {
-    format!(
-        "{}\n|{}\n{}",
-        row(headings),
-        "---|".repeat(headings.len()),
-        rows.join("\n")
-    )
+    format!("{}\n|{}\n{}", row(headings), "---|".repeat(headings.len()), rows.join("\n"))
 }
 
 fn row(cells: &[&str]) -> String {
@@ -115,14 +90,7 @@ fn row(cells: &[&str]) -> String {
 fn escape(text: &str) -> String {
     let text = text.replace('|', "\\|").replace('\n', " ");
     let spans = text.split('`').enumerate();
-    let spans: Vec<_> = spans
-        .map(|(place, span)| {
-            if place % 2 == 0 {
-                span.replace('<', "&lt;")
-            } else {
-                span.into()
-            }
-        })
-        .collect();
+    let spans: Vec<_> =
+        spans.map(|(place, span)| if place % 2 == 0 { span.replace('<', "&lt;") } else { span.into() }).collect();
     spans.join("`")
 }

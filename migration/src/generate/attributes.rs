@@ -20,11 +20,7 @@ pub(super) fn ignored(project: &Project<'_>) -> Result<Vec<String>> {
     for path in project::rust_files(&project.root.join("entity/src"))? {
         // A file that does not parse is in no module of the binary that is running.
         if let Ok(file) = syn::parse_file(&project::read(&path)?) {
-            Search {
-                path: &project.shown(&path),
-                faults: &mut faults,
-            }
-            .visit_file(&file);
+            Search { path: &project.shown(&path), faults: &mut faults }.visit_file(&file);
         }
     }
     faults.sort();
@@ -39,17 +35,14 @@ struct Search<'a> {
 impl Visit<'_> for Search<'_> {
     fn visit_item_struct(&mut self, item: &ItemStruct) {
         // The dense form has keys of its own, which its macro checks.
-        let dense = item.attrs.iter().any(|attribute| {
-            attribute.path().segments.len() == 2 && ends_in(attribute.path(), "model")
-        });
+        let dense = item
+            .attrs
+            .iter()
+            .any(|attribute| attribute.path().segments.len() == 2 && ends_in(attribute.path(), "model"));
         if derives(&item.attrs, "DeriveEntityModel") && !dense {
             self.check(&item.attrs, &item.ident, MODEL);
             for field in &item.fields {
-                self.check(
-                    &field.attrs,
-                    field.ident.as_ref().unwrap_or(&item.ident),
-                    FIELD,
-                );
+                self.check(&field.attrs, field.ident.as_ref().unwrap_or(&item.ident), FIELD);
             }
         }
     }
@@ -65,13 +58,8 @@ impl Visit<'_> for Search<'_> {
 
 impl Search<'_> {
     fn check(&mut self, attributes: &[Attribute], owner: &syn::Ident, known: &str) {
-        for attribute in attributes
-            .iter()
-            .filter(|attribute| attribute.path().is_ident("sea_orm"))
-        {
-            let keys = attribute
-                .parse_args_with(List::<syn::Meta>::parse_terminated)
-                .unwrap_or_default();
+        for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("sea_orm")) {
+            let keys = attribute.parse_args_with(List::<syn::Meta>::parse_terminated).unwrap_or_default();
             for key in keys.iter().filter_map(|meta| meta.path().get_ident()) {
                 if !known.split(' ').any(|known| key == known) {
                     self.faults.push(format!(
@@ -87,18 +75,12 @@ impl Search<'_> {
 type List<T> = syn::punctuated::Punctuated<T, syn::Token![,]>;
 
 fn derives(attributes: &[Attribute], name: &str) -> bool {
-    let lists = attributes
-        .iter()
-        .filter(|attribute| attribute.path().is_ident("derive"));
-    let mut paths = lists.flat_map(|list| {
-        list.parse_args_with(List::<syn::Path>::parse_terminated)
-            .unwrap_or_default()
-    });
+    let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("derive"));
+    let mut paths =
+        lists.flat_map(|list| list.parse_args_with(List::<syn::Path>::parse_terminated).unwrap_or_default());
     paths.any(|path| ends_in(&path, name))
 }
 
 fn ends_in(path: &syn::Path, name: &str) -> bool {
-    path.segments
-        .last()
-        .is_some_and(|segment| segment.ident == name)
+    path.segments.last().is_some_and(|segment| segment.ident == name)
 }

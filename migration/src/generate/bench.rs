@@ -40,30 +40,18 @@ impl<'a> Bench<'a> {
     ) -> Result<Self> {
         history.up_by(db, Some(0)).await?;
         let base = read(db).await?;
-        let mut bench = Self {
-            db,
-            schema,
-            previous: base.clone(),
-            current: base.clone(),
-            base,
-            hand_made: BTreeSet::new(),
-        };
+        let mut bench =
+            Self { db, schema, previous: base.clone(), current: base.clone(), base, hand_made: BTreeSet::new() };
         for (place, step) in steps.iter().enumerate() {
             history.up_by(db, Some(1)).await?;
             // Only what a hand-written step does, and what the last one does, needs telling apart.
-            let matters = |place: usize| {
-                steps
-                    .get(place)
-                    .is_some_and(|step| !is_generated(step) || place + 1 == steps.len())
-            };
+            let matters =
+                |place: usize| steps.get(place).is_some_and(|step| !is_generated(step) || place + 1 == steps.len());
             if matters(place) || matters(place + 1) {
                 bench.advance().await?;
             }
             if !is_generated(step) {
-                let made = bench
-                    .current
-                    .iter()
-                    .filter(|(key, _)| !bench.previous.contains(key));
+                let made = bench.current.iter().filter(|(key, _)| !bench.previous.contains(key));
                 bench.hand_made.extend(made.map(|(key, _)| key.clone()));
             }
         }
@@ -77,8 +65,7 @@ impl<'a> Bench<'a> {
 
     /// What this history's steps have made so far.
     pub fn own(&self) -> Catalog {
-        self.current
-            .filter(|key, object| self.base.get(key) != Some(object))
+        self.current.filter(|key, object| self.base.get(key) != Some(object))
     }
 
     /// Builds the entities afresh, in a transaction that is rolled back, and compares.
@@ -86,55 +73,28 @@ impl<'a> Bench<'a> {
         let trial = self.db.begin().await?;
         let own = self.own();
         let tables: Vec<_> = self.schema.tables().collect();
-        for table in tables
-            .iter()
-            .filter_map(|table| own.table_named(&table.name))
-        {
-            trial
-                .execute_unprepared(&format!("DROP TABLE {table} CASCADE"))
-                .await?;
+        for table in tables.iter().filter_map(|table| own.table_named(&table.name)) {
+            trial.execute_unprepared(&format!("DROP TABLE {table} CASCADE")).await?;
         }
         let mut statements = Owed::creating(&tables).statements;
-        statements.extend(
-            self.schema
-                .rules()
-                .filter_map(|(_, declared)| Some(draft(declared)?.1.to_owned())),
-        );
+        statements.extend(self.schema.rules().filter_map(|(_, declared)| Some(draft(declared)?.1.to_owned())));
         for statement in statements {
-            trial
-                .execute_unprepared(&statement)
-                .await
-                .map_err(|error| refused(&statement, &error))?;
+            trial.execute_unprepared(&statement).await.map_err(|error| refused(&statement, &error))?;
         }
         let entities = read(&trial).await?;
         trial.rollback().await?;
-        let declared: BTreeSet<_> = tables
-            .iter()
-            .filter_map(|table| entities.table_named(&table.name))
-            .collect();
+        let declared: BTreeSet<_> = tables.iter().filter_map(|table| entities.table_named(&table.name)).collect();
         let wanted = entities.filter(|key, _| declared.contains(key.parent.as_str()));
         Ok(Owed::between(self.schema, &own, &wanted, &self.hand_made))
     }
 
     /// Runs a new step and puts its files among `files`, where hand-written SQL may already wait for it. Returns what
     /// it costs on tables that hold rows.
-    pub async fn add_step(
-        &mut self,
-        name: &str,
-        owed: Owed,
-        files: &mut Files,
-    ) -> Result<Vec<String>> {
-        let Owed {
-            statements,
-            redrafted,
-            mut cautions,
-            ..
-        } = owed;
+    pub async fn add_step(&mut self, name: &str, owed: Owed, files: &mut Files) -> Result<Vec<String>> {
+        let Owed { statements, redrafted, mut cautions, .. } = owed;
         let step = self.db.begin().await?;
         for statement in &statements {
-            step.execute_unprepared(statement)
-                .await
-                .map_err(|error| refused(statement, &error))?;
+            step.execute_unprepared(statement).await.map_err(|error| refused(statement, &error))?;
         }
         files.insert(format!("steps/{name}/up.sql"), script(&statements));
         let mut now = read(&step).await?;
@@ -150,19 +110,11 @@ impl<'a> Bench<'a> {
                 let Some((_, sql)) = draft(declared).filter(|(place, _)| *place == file) else {
                     continue;
                 };
-                let lacking = redrafted.contains(&declared.rule)
-                    || !rules::is_enforced(&now, table, declared);
+                let lacking = redrafted.contains(&declared.rule) || !rules::is_enforced(&now, table, declared);
                 if lacking && !waits(self.schema, &now, table, declared) {
-                    step.execute_unprepared(sql)
-                        .await
-                        .map_err(|error| refused(sql, &error))?;
-                    cautions.extend(
-                        caution(sql).filter(|_| self.current.table_named(&table.name).is_some()),
-                    );
-                    drafted.push(format!(
-                        "-- {}\n{sql}",
-                        declared.rule.sentence().replace('\n', " ")
-                    ));
+                    step.execute_unprepared(sql).await.map_err(|error| refused(sql, &error))?;
+                    cautions.extend(caution(sql).filter(|_| self.current.table_named(&table.name).is_some()));
+                    drafted.push(format!("-- {}\n{sql}", declared.rule.sentence().replace('\n', " ")));
                 }
             }
             files.extend(drafts::compose(&hand_written, &drafted).map(|text| (path, text)));
@@ -185,8 +137,7 @@ impl<'a> Bench<'a> {
     /// Whether this script takes the last step back.
     pub async fn is_reverted_by(&self, down: &Script) -> Result<bool> {
         let trial = self.db.begin().await?;
-        let reverted = trial.execute_unprepared(down.sql()).await.is_ok()
-            && read(&trial).await? == self.previous;
+        let reverted = trial.execute_unprepared(down.sql()).await.is_ok() && read(&trial).await? == self.previous;
         trial.rollback().await?;
         Ok(reverted)
     }
@@ -202,11 +153,7 @@ async fn run_file(db: &DatabaseTransaction, path: &str, sql: &str) -> Result<()>
 
 fn draft(declared: &Declared) -> Option<(SidecarFile, &str)> {
     match &declared.enforcement {
-        Enforcement::Sidecar {
-            file,
-            draft: Some(sql),
-            ..
-        } => Some((*file, sql)),
+        Enforcement::Sidecar { file, draft: Some(sql), .. } => Some((*file, sql)),
         _ => None,
     }
 }
@@ -214,26 +161,16 @@ fn draft(declared: &Declared) -> Option<(SidecarFile, &str)> {
 /// Whether the rule needs a table that a later domain's step creates.
 fn waits(schema: &Schema, catalog: &Catalog, table: &TableDef, declared: &Declared) -> bool {
     let parent = declared.target.iter().map(|target| &target.table);
-    parent.chain([&table.name]).any(|name| {
-        catalog.table_named(name).is_none() && schema.tables().any(|later| later.name == *name)
-    })
+    parent
+        .chain([&table.name])
+        .any(|name| catalog.table_named(name).is_none() && schema.tables().any(|later| later.name == *name))
 }
 
 fn script(statements: &[String]) -> String {
-    statements
-        .iter()
-        .fold(format!("{GENERATED}\n"), |script, statement| {
-            format!("{script}\n{statement}\n")
-        })
+    statements.iter().fold(format!("{GENERATED}\n"), |script, statement| format!("{script}\n{statement}\n"))
 }
 
 fn refused(statement: &str, error: &sea_orm::DbErr) -> Error {
-    let opening = statement
-        .lines()
-        .find(|line| !line.starts_with("--"))
-        .unwrap_or_default();
-    Error::Step {
-        place: format!("PostgreSQL refuses what the entities declare, in `{opening}`"),
-        fault: error.into(),
-    }
+    let opening = statement.lines().find(|line| !line.starts_with("--")).unwrap_or_default();
+    Error::Step { place: format!("PostgreSQL refuses what the entities declare, in `{opening}`"), fault: error.into() }
 }

@@ -6,17 +6,10 @@ const END: &str = "-- End of what was drafted.";
 /// The file without its drafted part.
 pub(super) fn hand_written(file: &str) -> String {
     let parts = match file.split_once(START) {
-        Some((before, rest)) => [
-            before,
-            rest.split_once(END).map_or(rest, |(_, after)| after),
-        ],
+        Some((before, rest)) => [before, rest.split_once(END).map_or(rest, |(_, after)| after)],
         None => [file, ""],
     };
-    let parts: Vec<_> = parts
-        .into_iter()
-        .map(str::trim)
-        .filter(|part| !part.is_empty())
-        .collect();
+    let parts: Vec<_> = parts.into_iter().map(str::trim).filter(|part| !part.is_empty()).collect();
     parts.join("\n\n")
 }
 

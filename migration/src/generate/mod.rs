@@ -47,33 +47,20 @@ pub async fn generate(
     scratch: &DatabaseConnection,
 ) -> Result<Generated> {
     let project = Project::of(history)?;
-    let mut report = Generated {
-        findings: attributes::ignored(&project)?,
-        ..Generated::default()
-    };
+    let mut report = Generated { findings: attributes::ignored(&project)?, ..Generated::default() };
     if !report.findings.is_empty() {
         return Ok(report);
     }
     let history = history.reread()?;
-    let old: Files = history
-        .files()
-        .map(|(path, text)| (path.into(), text.into()))
-        .collect();
+    let old: Files = history.files().map(|(path, text)| (path.into(), text.into())).collect();
     let mut files = old.clone();
     let steps = history.steps()?;
 
-    let bench = if request == Request::RewriteAll || (steps.is_empty() && request != Request::Check)
-    {
+    let bench = if request == Request::RewriteAll || (steps.is_empty() && request != Request::Check) {
         let names = domain_steps(schema, steps)?;
         let mut bench = Bench::with(scratch, schema, &history, &[]).await?;
         for (name, domain) in names.iter().zip(&schema.domains) {
-            bench
-                .add_step(
-                    name,
-                    Owed::creating(&Vec::from_iter(&domain.tables)),
-                    &mut files,
-                )
-                .await?;
+            bench.add_step(name, Owed::creating(&Vec::from_iter(&domain.tables)), &mut files).await?;
         }
         bench
     } else {
@@ -87,9 +74,7 @@ pub async fn generate(
         let has_content = |name: &String| {
             !owed.is_empty()
                 || kept.len() < steps.len()
-                || files
-                    .keys()
-                    .any(|path| path.starts_with(&format!("sql/{name}/")))
+                || files.keys().any(|path| path.starts_with(&format!("sql/{name}/")))
                 || !rules::unwritten(schema, &bench.own()).is_empty()
         };
         if let Some(name) = name.filter(has_content) {
@@ -114,9 +99,7 @@ pub async fn generate(
     for (path, text) in wanted {
         let shown = project.shown(&path);
         if request == Request::Check {
-            report
-                .findings
-                .push(format!("{shown} is out of date: run `generate`"));
+            report.findings.push(format!("{shown} is out of date: run `generate`"));
         } else {
             docs::save(&path, text.as_deref())?;
             report.files.push(shown);
@@ -127,14 +110,9 @@ pub async fn generate(
 
 /// The name of each domain's step, unless writing those would lose one of `steps`.
 fn domain_steps(schema: &Schema, steps: &[Step]) -> Result<Vec<String>> {
-    let names: Vec<_> = (1..)
-        .zip(&schema.domains)
-        .map(|(number, domain)| format!("{number:04}_{}", domain.name))
-        .collect();
-    match steps
-        .iter()
-        .find(|step| !is_generated(step) || !names.iter().any(|name| name == step.name()))
-    {
+    let names: Vec<_> =
+        (1..).zip(&schema.domains).map(|(number, domain)| format!("{number:04}_{}", domain.name)).collect();
+    match steps.iter().find(|step| !is_generated(step) || !names.iter().any(|name| name == step.name())) {
         None => Ok(names),
         Some(step) => Err(Error::Refused(format!(
             "step {} is not the generated first step of a domain; `generate NAME` writes a further step, \
@@ -145,37 +123,23 @@ fn domain_steps(schema: &Schema, steps: &[Step]) -> Result<Vec<String>> {
 }
 
 /// The steps that stay as they are, and the name of the one to write after them.
-fn next_step<'a>(
-    request: Request<'_>,
-    steps: &'a [Step],
-    files: &Files,
-) -> Result<(&'a [Step], Option<String>)> {
+fn next_step<'a>(request: Request<'_>, steps: &'a [Step], files: &Files) -> Result<(&'a [Step], Option<String>)> {
     match request {
         Request::Next(title) => {
-            let number = steps
-                .last()
-                .and_then(|last| last.name()[..4].parse().ok())
-                .unwrap_or(0)
-                + 1;
+            let number = steps.last().and_then(|last| last.name()[..4].parse().ok()).unwrap_or(0) + 1;
             let name = format!("{number:04}_{}", folder_title(title)?);
-            let mut waiting = files
-                .keys()
-                .filter_map(|path| path.strip_prefix("sql/")?.split('/').next());
+            let mut waiting = files.keys().filter_map(|path| path.strip_prefix("sql/")?.split('/').next());
             match waiting.find(|folder| folder[..4] == name[..4] && *folder != name) {
                 None => Ok((steps, Some(name))),
-                Some(folder) => Err(Error::Refused(format!(
-                    "sql/{folder} waits for a step: run `generate {}`",
-                    &folder[5..]
-                ))),
+                Some(folder) => {
+                    Err(Error::Refused(format!("sql/{folder} waits for a step: run `generate {}`", &folder[5..])))
+                }
             }
         }
         Request::RewriteLast(title) => {
             let title = folder_title(title)?;
             match steps.split_last() {
-                Some((last, kept))
-                    if is_generated(last)
-                        && [last.name(), &last.name()[5..]].contains(&&*title) =>
-                {
+                Some((last, kept)) if is_generated(last) && [last.name(), &last.name()[5..]].contains(&&*title) => {
                     Ok((kept, Some(last.name().into())))
                 }
                 _ => Err(Error::Refused(format!(
@@ -189,20 +153,11 @@ fn next_step<'a>(
 
 /// `Add due-date` as `add_due_date`.
 fn folder_title(title: &str) -> Result<String> {
-    let words: Vec<_> = title
-        .split([' ', '\t', '-', '_'])
-        .filter(|word| !word.is_empty())
-        .collect();
+    let words: Vec<_> = title.split([' ', '\t', '-', '_']).filter(|word| !word.is_empty()).collect();
     let title = words.join("_").to_lowercase();
-    if (1..=60).contains(&title.len())
-        && title
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-    {
+    if (1..=60).contains(&title.len()) && title.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
         Ok(title)
     } else {
-        Err(Error::Refused(
-            "name the step with 1 to 60 letters a-z, digits and `_`, such as add_due_date".into(),
-        ))
+        Err(Error::Refused("name the step with 1 to 60 letters a-z, digits and `_`, such as add_due_date".into()))
     }
 }

@@ -31,12 +31,7 @@ impl Owed {
 
     /// Takes `current` to `wanted`, which is what the entities give when built afresh. What hand-written steps made,
     /// and no entity speaks of, stays.
-    pub fn between(
-        schema: &Schema,
-        current: &Catalog,
-        wanted: &Catalog,
-        hand_made: &BTreeSet<Key>,
-    ) -> Self {
+    pub fn between(schema: &Schema, current: &Catalog, wanted: &Catalog, hand_made: &BTreeSet<Key>) -> Self {
         let mut owed = Self::default();
         let mut changes = Vec::new();
         for mut change in current.diff(wanted) {
@@ -44,21 +39,13 @@ impl Owed {
             let table = Key::table(&key.parent);
             let unwanted_by_hand = to.is_none() && hand_made.contains(key);
             if key.kind == Kind::Table && to.is_none() && !unwanted_by_hand {
-                owed.refuse(
-                    &format!("{key} has no entity any more"),
-                    &current.plan(&[change]),
-                );
+                owed.refuse(&format!("{key} has no entity any more"), &current.plan(&[change]));
             }
             if !current.contains(&table) || !wanted.contains(&table) {
                 continue;
             }
-            let declared = schema
-                .rules()
-                .find(|(table, declared)| rules::is_part_of(key, table, declared));
-            match (
-                key.kind,
-                declared.map(|(_, declared)| (declared.rule, &declared.enforcement)),
-            ) {
+            let declared = schema.rules().find(|(table, declared)| rules::is_part_of(key, table, declared));
+            match (key.kind, declared.map(|(_, declared)| (declared.rule, &declared.enforcement))) {
                 (Kind::Table | Kind::Inheritance | Kind::RewriteRule, _) => continue,
                 (Kind::Column, _) => {
                     if let Some(loss) = from.and_then(|from| loss(from, to)) {
@@ -72,9 +59,7 @@ impl Owed {
                 }
                 (_, Some((_, Enforcement::Sidecar { .. }))) => continue,
                 (_, None) if unwanted_by_hand => continue,
-                (_, None)
-                    if from.is_some_and(|from| rules::is_declared(schema, current, key, from)) =>
-                {
+                (_, None) if from.is_some_and(|from| rules::is_declared(schema, current, key, from)) => {
                     continue;
                 }
                 _ => {}
@@ -85,18 +70,10 @@ impl Owed {
         }
         for statement in current.plan(&changes) {
             let cost = caution(&statement);
-            owed.statements.push(
-                cost.iter()
-                    .map(|cost| format!("-- {cost}.\n"))
-                    .chain([statement])
-                    .collect(),
-            );
+            owed.statements.push(cost.iter().map(|cost| format!("-- {cost}.\n")).chain([statement]).collect());
             owed.cautions.extend(cost);
         }
-        let new: Vec<_> = schema
-            .tables()
-            .filter(|table| current.table_named(&table.name).is_none())
-            .collect();
+        let new: Vec<_> = schema.tables().filter(|table| current.table_named(&table.name).is_none()).collect();
         owed.around(&new)
     }
 
@@ -109,42 +86,22 @@ impl Owed {
         if !self.refusals.is_empty() {
             return self.refusals;
         }
-        let openings = self
-            .statements
-            .iter()
-            .filter_map(|sql| sql.lines().find(|line| !line.starts_with("--")));
-        let mut rules: Vec<_> = self
-            .redrafted
-            .iter()
-            .map(|rule| format!("the sidecar line of {}", rule.name()))
-            .collect();
+        let openings = self.statements.iter().filter_map(|sql| sql.lines().find(|line| !line.starts_with("--")));
+        let mut rules: Vec<_> =
+            self.redrafted.iter().map(|rule| format!("the sidecar line of {}", rule.name())).collect();
         rules.sort();
         let owed: Vec<_> = openings.map(shortened).chain(rules).collect();
-        vec![format!(
-            "a step is owed: run `generate NAME`. It would hold:\n    {}",
-            owed.join("\n    ")
-        )]
+        vec![format!("a step is owed: run `generate NAME`. It would hold:\n    {}", owed.join("\n    "))]
     }
 
     /// New tables come first, since a changed one may point at them, and their keys last, for the converse.
     fn around(mut self, tables: &[&TableDef]) -> Self {
-        let schemas: BTreeSet<_> = tables
-            .iter()
-            .map(|table| table.name.schema.as_str())
-            .collect();
-        let schemas = schemas
-            .into_iter()
-            .filter(|schema| !matches!(*schema, "public" | "lastro"));
-        let keys = tables
-            .iter()
-            .flat_map(|table| table.foreign_key_statements());
+        let schemas: BTreeSet<_> = tables.iter().map(|table| table.name.schema.as_str()).collect();
+        let schemas = schemas.into_iter().filter(|schema| !matches!(*schema, "public" | "lastro"));
+        let keys = tables.iter().flat_map(|table| table.foreign_key_statements());
         self.statements = schemas
             .map(|schema| format!("CREATE SCHEMA IF NOT EXISTS {};", quoted(schema)))
-            .chain(
-                tables
-                    .iter()
-                    .map(|table| table.create_statements().join("\n")),
-            )
+            .chain(tables.iter().map(|table| table.create_statements().join("\n")))
             .chain(self.statements)
             .chain(keys)
             .collect();
@@ -168,13 +125,10 @@ fn loss(from: &Object, to: Option<&Object>) -> Option<String> {
     let old = Column::of(from);
     match to.map(Column::of) {
         None => Some("is not in its entity".into()),
-        Some(new) if new.data_type != old.data_type => Some(format!(
-            "would change from {} to {}",
-            old.data_type, new.data_type
-        )),
-        Some(new) if new.is_generated() && !old.is_generated() => {
-            Some("would be replaced by a generated one".into())
+        Some(new) if new.data_type != old.data_type => {
+            Some(format!("would change from {} to {}", old.data_type, new.data_type))
         }
+        Some(new) if new.is_generated() && !old.is_generated() => Some("would be replaced by a generated one".into()),
         Some(_) => None,
     }
 }

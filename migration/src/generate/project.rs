@@ -33,27 +33,15 @@ impl<'a> Project<'a> {
     /// The files that take a history from `old` to `new`.
     pub fn changes(&self, old: &Files, new: &Files) -> Wanted {
         let place = |path: &String| {
-            if path.starts_with("sql/") {
-                self.root.join(path)
-            } else {
-                self.migration.join(path)
-            }
+            if path.starts_with("sql/") { self.root.join(path) } else { self.migration.join(path) }
         };
-        let differing = old
-            .keys()
-            .chain(new.keys())
-            .filter(|path| old.get(*path) != new.get(*path));
-        differing
-            .map(|path| (place(path), new.get(path).cloned()))
-            .collect()
+        let differing = old.keys().chain(new.keys()).filter(|path| old.get(*path) != new.get(*path));
+        differing.map(|path| (place(path), new.get(path).cloned())).collect()
     }
 
     /// A path as a report shows it.
     pub fn shown(&self, path: &Path) -> String {
-        path.strip_prefix(self.root)
-            .unwrap_or(path)
-            .display()
-            .to_string()
+        path.strip_prefix(self.root).unwrap_or(path).display().to_string()
     }
 }
 

@@ -28,11 +28,8 @@ impl Generated {
     }
 
     pub(super) fn hold_rules(&mut self, schema: &Schema, catalog: &Catalog, files: &Files) {
-        let last = files
-            .keys()
-            .rev()
-            .find_map(|path| path.strip_prefix("steps/")?.split('/').next())
-            .unwrap_or_default();
+        let last =
+            files.keys().rev().find_map(|path| path.strip_prefix("steps/")?.split('/').next()).unwrap_or_default();
         for (rule, file) in rules::unwritten(schema, catalog) {
             self.findings.push(format!(
                 "`{rule}` is declared, but no step enforces it: write it in sql/{last}/{file} and run `generate`, \
@@ -40,23 +37,16 @@ impl Generated {
             ));
         }
         for key in rules::undeclared(schema, catalog) {
-            self.findings.push(format!(
-                "{key} belongs to no declared rule: declare it in its entity, or drop it in a step"
-            ));
+            self.findings
+                .push(format!("{key} belongs to no declared rule: declare it in its entity, or drop it in a step"));
         }
     }
 }
 
 impl fmt::Display for Generated {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (label, lines) in [
-            ("wrote", &self.files),
-            ("caution:", &self.cautions),
-            ("error:", &self.findings),
-        ] {
-            lines
-                .iter()
-                .try_for_each(|line| writeln!(f, "{label} {line}"))?;
+        for (label, lines) in [("wrote", &self.files), ("caution:", &self.cautions), ("error:", &self.findings)] {
+            lines.iter().try_for_each(|line| writeln!(f, "{label} {line}"))?;
         }
         if self.files.is_empty() && self.is_clean() {
             writeln!(f, "the entities, the steps and the snapshot agree")?;

@@ -30,48 +30,33 @@ pub(super) fn is_part_of(key: &Key, table: &TableDef, declared: &Declared) -> bo
 fn raises(catalog: &Catalog, trigger: &Object, declared: &Declared) -> bool {
     let name = literal(declared.rule.name());
     declared.kind == RuleKind::Trigger
-        && (shape::trigger_call(&trigger.definition)
-            .is_some_and(|(_, arguments)| arguments.contains(&name))
-            || catalog
-                .function_of(trigger)
-                .is_some_and(|function| function.definition.contains(&name)))
+        && (shape::trigger_call(&trigger.definition).is_some_and(|(_, arguments)| arguments.contains(&name))
+            || catalog.function_of(trigger).is_some_and(|function| function.definition.contains(&name)))
 }
 
 pub(super) fn is_enforced(catalog: &Catalog, table: &TableDef, declared: &Declared) -> bool {
-    let mut on_table = catalog
-        .table_named(&table.name)
-        .into_iter()
-        .flat_map(|name| catalog.on(name));
+    let mut on_table = catalog.table_named(&table.name).into_iter().flat_map(|name| catalog.on(name));
     on_table.any(|(key, _)| key.kind != Kind::RowSecurity && is_part_of(key, table, declared))
         || (declared.kind == RuleKind::Trigger
-            && catalog.of_kind(Kind::Trigger).any(|(key, trigger)| {
-                is_part_of(key, table, declared) || raises(catalog, trigger, declared)
-            }))
+            && catalog
+                .of_kind(Kind::Trigger)
+                .any(|(key, trigger)| is_part_of(key, table, declared) || raises(catalog, trigger, declared)))
 }
 
 /// Whether some declared rule accounts for this object.
 pub(super) fn is_declared(schema: &Schema, catalog: &Catalog, key: &Key, object: &Object) -> bool {
-    schema
-        .rules()
-        .any(|(table, declared)| is_part_of(key, table, declared))
-        || (key.kind == Kind::Trigger
-            && schema
-                .rules()
-                .any(|(_, declared)| raises(catalog, object, declared)))
+    schema.rules().any(|(table, declared)| is_part_of(key, table, declared))
+        || (key.kind == Kind::Trigger && schema.rules().any(|(_, declared)| raises(catalog, object, declared)))
 }
 
 /// The hand-written rules that nothing enforces, each with the name of the file where it belongs.
 pub(super) fn unwritten<'a>(schema: &'a Schema, catalog: &Catalog) -> Vec<(&'a str, &'static str)> {
-    let missing = schema
-        .rules()
-        .filter_map(|(table, declared)| match &declared.enforcement {
-            Enforcement::Sidecar {
-                file, draft: None, ..
-            } if !is_enforced(catalog, table, declared) => {
-                Some((declared.rule.name(), file.file_name()))
-            }
-            _ => None,
-        });
+    let missing = schema.rules().filter_map(|(table, declared)| match &declared.enforcement {
+        Enforcement::Sidecar { file, draft: None, .. } if !is_enforced(catalog, table, declared) => {
+            Some((declared.rule.name(), file.file_name()))
+        }
+        _ => None,
+    });
     missing.collect()
 }
 
@@ -82,9 +67,7 @@ pub(super) fn undeclared<'a>(schema: &Schema, catalog: &'a Catalog) -> Vec<&'a K
         Kind::Trigger | Kind::Policy | Kind::RewriteRule => true,
         kind => kind.is_constraint(),
     };
-    let tables = schema
-        .tables()
-        .filter_map(|table| catalog.table_named(&table.name));
+    let tables = schema.tables().filter_map(|table| catalog.table_named(&table.name));
     tables
         .flat_map(|table| catalog.on(table))
         .filter(|(key, object)| refuses(key, object) && !is_declared(schema, catalog, key, object))

@@ -17,10 +17,7 @@ pub(crate) fn clean(text: &str) -> String {
 }
 
 pub(super) fn embedded(prefix: &str, root: &Dir) -> Vec<(String, String)> {
-    root.dirs()
-        .flat_map(Dir::files)
-        .filter_map(|file| entry(prefix, file.path(), file.contents()))
-        .collect()
+    root.dirs().flat_map(Dir::files).filter_map(|file| entry(prefix, file.path(), file.contents())).collect()
 }
 
 pub(super) fn read(folder: &Path, sql: &Path) -> Result<Vec<(String, String)>> {

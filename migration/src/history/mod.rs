@@ -65,13 +65,8 @@ impl History {
             let sql = lastro_sql::FILES.iter();
             let mut files = files::embedded("steps", &STEPS);
             files.extend(sql.map(|(path, text)| (format!("sql/{path}"), (*text).into())));
-            files.push((
-                files::SNAPSHOT.into(),
-                include_str!("../../snapshot.txt").into(),
-            ));
-            History::new(LASTRO, files)
-                .with_schema(lastro_entity::schema)
-                .with_folder(env!("CARGO_MANIFEST_DIR"))
+            files.push((files::SNAPSHOT.into(), include_str!("../../snapshot.txt").into()));
+            History::new(LASTRO, files).with_schema(lastro_entity::schema).with_folder(env!("CARGO_MANIFEST_DIR"))
         });
         &BACKBONE
     }
@@ -89,14 +84,9 @@ impl History {
     /// assert_eq!(notes.steps()?[0].name(), "0001_notes");
     /// # Ok::<(), lastro_migration::Error>(())
     /// ```
-    pub fn new(
-        name: &str,
-        files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
-    ) -> Self {
-        let files: BTreeMap<String, String> = files
-            .into_iter()
-            .map(|(path, text)| (path.as_ref().into(), files::clean(text.as_ref())))
-            .collect();
+    pub fn new(name: &str, files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Self {
+        let files: BTreeMap<String, String> =
+            files.into_iter().map(|(path, text)| (path.as_ref().into(), files::clean(text.as_ref()))).collect();
         Self {
             name: name.into(),
             steps: Arc::new(step::assemble(&files)),
@@ -131,9 +121,7 @@ impl History {
     pub fn reread(&self) -> Result<Self> {
         let (Some(folder), Some(sql)) = (self.folder(), self.sql_folder()) else {
             let name = &self.name;
-            return Err(Error::Refused(format!(
-                "history {name} has no folder to read; name one with `with_folder`"
-            )));
+            return Err(Error::Refused(format!("history {name} has no folder to read; name one with `with_folder`")));
         };
         Ok(Self {
             schema: self.schema,
@@ -149,9 +137,7 @@ impl History {
 
     /// Its steps, in order.
     pub fn steps(&self) -> Result<&[Step]> {
-        (*self.steps)
-            .as_deref()
-            .map_err(|problem| Error::InvalidHistory(format!("history {}: {problem}", self.name)))
+        (*self.steps).as_deref().map_err(|problem| Error::InvalidHistory(format!("history {}: {problem}", self.name)))
     }
 
     /// Every file, as [`History::new`] takes them.
@@ -192,9 +178,7 @@ impl History {
 
 impl std::fmt::Debug for History {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("History")
-            .field("name", &self.name)
-            .finish_non_exhaustive()
+        f.debug_struct("History").field("name", &self.name).finish_non_exhaustive()
     }
 }
 

@@ -35,10 +35,7 @@ pub(super) fn split(script: &str) -> Vec<Statement<'_>> {
         let is = |word: &str| token.eq_ignore_ascii_case(word);
         if token == ";" && brackets + blocks == 0 {
             if let Some((from, line)) = start.take() {
-                statements.push(Statement {
-                    sql: &script[from..at],
-                    line,
-                });
+                statements.push(Statement { sql: &script[from..at], line });
             }
         } else if !(token.trim().is_empty() || token.starts_with("--") || token.starts_with("/*")) {
             start.get_or_insert((at, line));
@@ -46,9 +43,7 @@ pub(super) fn split(script: &str) -> Vec<Statement<'_>> {
                 brackets += 1;
             } else if token == ")" {
                 brackets = brackets.saturating_sub(1);
-            } else if is("ATOMIC") && previous.eq_ignore_ascii_case("BEGIN")
-                || is("CASE") && blocks > 0
-            {
+            } else if is("ATOMIC") && previous.eq_ignore_ascii_case("BEGIN") || is("CASE") && blocks > 0 {
                 blocks += 1;
             } else if is("END") {
                 blocks = blocks.saturating_sub(1);
@@ -57,10 +52,7 @@ pub(super) fn split(script: &str) -> Vec<Statement<'_>> {
         }
         line += token.bytes().filter(|&byte| byte == b'\n').count();
     }
-    statements.extend(start.map(|(from, line)| Statement {
-        sql: &script[from..],
-        line,
-    }));
+    statements.extend(start.map(|(from, line)| Statement { sql: &script[from..], line }));
     statements
 }
 
@@ -79,14 +71,8 @@ mod tests {
         ];
         let script = format!("-- first;\n{};;\n-- last", statements.join(";\n"));
         let found = split(&script);
-        assert_eq!(
-            found.iter().map(|it| it.sql).collect::<Vec<_>>(),
-            statements
-        );
-        assert_eq!(
-            found.iter().map(|it| it.line).collect::<Vec<_>>(),
-            [2, 3, 4, 6, 7]
-        );
+        assert_eq!(found.iter().map(|it| it.sql).collect::<Vec<_>>(), statements);
+        assert_eq!(found.iter().map(|it| it.line).collect::<Vec<_>>(), [2, 3, 4, 6, 7]);
     }
 
     #[test]

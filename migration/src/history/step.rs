@@ -6,13 +6,8 @@ use super::statements::{self, Statement};
 use crate::digest::digest;
 
 /// The files that a step's `sql/` folder may hold, in the order in which they run.
-pub const SIDECAR_FILES: [&str; 5] = [
-    "procedures.sql",
-    "foreign_keys.sql",
-    "exclusions.sql",
-    "triggers.sql",
-    "policies.sql",
-];
+pub const SIDECAR_FILES: [&str; 5] =
+    ["procedures.sql", "foreign_keys.sql", "exclusions.sql", "triggers.sql", "policies.sql"];
 
 /// The files that a step's own folder may hold.
 const STEP_FILES: [&str; 3] = ["up.sql", "down.sql", "functions.sql"];
@@ -52,20 +47,14 @@ impl Script {
         if sql.contains([char::REPLACEMENT_CHARACTER, '\0']) {
             return Err(format!("{path} is not UTF-8; save it again as UTF-8"));
         }
-        if let Some(statement) = statements::split(sql)
-            .iter()
-            .find(|it| it.controls_transaction())
-        {
+        if let Some(statement) = statements::split(sql).iter().find(|it| it.controls_transaction()) {
             return Err(format!(
                 "{path}:{}: a step may not begin or end a transaction; remove that statement, \
                  and if the step cannot run in one, make `{NO_TRANSACTION}` its first line",
                 statement.line
             ));
         }
-        Ok(Self {
-            path: path.into(),
-            sql: sql.into(),
-        })
+        Ok(Self { path: path.into(), sql: sql.into() })
     }
 }
 
@@ -113,25 +102,15 @@ impl Step {
 
     fn new(name: &str, files: &BTreeMap<String, String>) -> Result<Self, String> {
         let script = |path: String| files.get(&path).map(|sql| Script::new(&path, sql));
-        let up = script(format!("steps/{name}/up.sql")).ok_or_else(|| {
-            format!("steps/{name} has no up.sql; write one, or remove the folder")
-        })??;
+        let up = script(format!("steps/{name}/up.sql"))
+            .ok_or_else(|| format!("steps/{name} has no up.sql; write one, or remove the folder"))??;
         let down = script(format!("steps/{name}/down.sql")).transpose()?;
-        let sidecar: Vec<Script> = SIDECAR_FILES
-            .iter()
-            .filter_map(|file| script(format!("sql/{name}/{file}")))
-            .collect::<Result<_, _>>()?;
+        let sidecar: Vec<Script> =
+            SIDECAR_FILES.iter().filter_map(|file| script(format!("sql/{name}/{file}"))).collect::<Result<_, _>>()?;
         let functions = script(format!("steps/{name}/functions.sql")).transpose()?;
         let scripts = [&up].into_iter().chain(&sidecar).chain(&functions);
         let checksum = digest(scripts.flat_map(|script| [script.path(), script.sql().trim_end()]));
-        Ok(Self {
-            name: name.into(),
-            up,
-            down,
-            sidecar,
-            functions,
-            checksum,
-        })
+        Ok(Self { name: name.into(), up, down, sidecar, functions, checksum })
     }
 }
 
@@ -143,21 +122,15 @@ pub(super) fn assemble(files: &BTreeMap<String, String>) -> Result<Vec<Step>, St
             ["steps", folder, file] => (&mut steps, &STEP_FILES[..], folder, file),
             ["sql", folder, file] => (&mut sidecars, &SIDECAR_FILES[..], folder, file),
             _ => {
-                return Err(format!(
-                    "{path} is in neither steps/NNNN_name/ nor sql/NNNN_name/"
-                ));
+                return Err(format!("{path} is in neither steps/NNNN_name/ nor sql/NNNN_name/"));
             }
         };
         if !is_step_name(folder) {
-            return Err(format!(
-                "{path}: name the folder like 0001_tickets: four digits, `_`, a name"
-            ));
+            return Err(format!("{path}: name the folder like 0001_tickets: four digits, `_`, a name"));
         }
         if !allowed.contains(&file) {
             let allowed = allowed.join(", ");
-            return Err(format!(
-                "{path} would never run; that folder may hold only {allowed}"
-            ));
+            return Err(format!("{path} would never run; that folder may hold only {allowed}"));
         }
         folders.push(folder);
     }
@@ -170,18 +143,10 @@ pub(super) fn assemble(files: &BTreeMap<String, String>) -> Result<Vec<Step>, St
     }
     // A folder past the last step is a draft, which waits for `generate` to write its step.
     let last = steps.last().map_or("", |name| &name[..4]);
-    if let Some(stray) = sidecars
-        .iter()
-        .find(|name| &name[..4] <= last && !steps.contains(name))
-    {
-        return Err(format!(
-            "sql/{stray} would never run; give it the name of its folder in steps/"
-        ));
+    if let Some(stray) = sidecars.iter().find(|name| &name[..4] <= last && !steps.contains(name)) {
+        return Err(format!("sql/{stray} would never run; give it the name of its folder in steps/"));
     }
-    steps
-        .into_iter()
-        .map(|name| Step::new(name, files))
-        .collect()
+    steps.into_iter().map(|name| Step::new(name, files)).collect()
 }
 
 fn is_step_name(name: &str) -> bool {

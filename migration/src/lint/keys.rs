@@ -8,17 +8,11 @@ pub(super) fn cross_tenant(it: &Subject<'_>) -> Option<String> {
     let index = Indexed::of(it.key.kind, it.object)?;
     let table = &it.key.parent;
     // A key that holds the row's own id can never be taken by another tenant.
-    let holds_id = it
-        .primary_key(table)
-        .is_some_and(|primary| primary.iter().all(|column| index.elements.contains(column)));
+    let holds_id =
+        it.primary_key(table).is_some_and(|primary| primary.iter().all(|column| index.elements.contains(column)));
     let refuses = index.unique || it.key.kind == Kind::Exclusion;
     (refuses && !holds_id && it.is_tenant_table(table) && !index.elements.contains(&it.tenant))
-        .then(|| {
-            format!(
-                "one tenant's row can refuse, and so reveal itself to, another's; add {}",
-                it.tenant
-            )
-        })
+        .then(|| format!("one tenant's row can refuse, and so reveal itself to, another's; add {}", it.tenant))
 }
 
 pub(super) fn deferrable(it: &Subject<'_>) -> Option<String> {
@@ -30,17 +24,13 @@ pub(super) fn deferrable(it: &Subject<'_>) -> Option<String> {
 pub(super) fn not_identity(it: &Subject<'_>) -> Option<String> {
     let table = (it.key.kind == Kind::Table).then_some(&it.key.parent)?;
     let Some(mut primary) = it.primary_key(table) else {
-        return Some(
-            "it has no primary key; add `id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY`"
-                .into(),
-        );
+        return Some("it has no primary key; add `id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY`".into());
     };
     if primary.len() > 1 {
         primary.retain(|column| *column != it.tenant);
     }
     let [column] = primary[..] else { return None };
     let borrowed = it.foreign_keys().any(|key| key.columns.contains(&column));
-    (!borrowed && it.column(table, column)?.fill != Fill::Identity("ALWAYS")).then(|| {
-        format!("a writer can choose or reuse {column}; make it GENERATED ALWAYS AS IDENTITY")
-    })
+    (!borrowed && it.column(table, column)?.fill != Fill::Identity("ALWAYS"))
+        .then(|| format!("a writer can choose or reuse {column}; make it GENERATED ALWAYS AS IDENTITY"))
 }

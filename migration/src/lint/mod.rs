@@ -48,11 +48,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self {
-            tenant_column: TENANT_COLUMN.into(),
-            schemas: Vec::new(),
-            exemptions: Exemptions::default(),
-        }
+        Self { tenant_column: TENANT_COLUMN.into(), schemas: Vec::new(), exemptions: Exemptions::default() }
     }
 }
 
@@ -81,10 +77,7 @@ pub struct Report {
 }
 
 /// Lints a database. It only reads, and the database need not be Lastro's.
-pub async fn lint(
-    db: &impl TransactionTrait<Transaction = DatabaseTransaction>,
-    options: &Options,
-) -> Result<Report> {
+pub async fn lint(db: &impl TransactionTrait<Transaction = DatabaseTransaction>, options: &Options) -> Result<Report> {
     Report::of(&Catalog::read(db, &Scope::all()).await?, options)
 }
 
@@ -92,59 +85,31 @@ impl Report {
     /// Lints a catalogue, such as a snapshot.
     pub fn of(catalog: &Catalog, options: &Options) -> Result<Self> {
         let tenant = tenant_column(catalog, &options.tenant_column)?;
-        if let Some(schema) = options
-            .schemas
-            .iter()
-            .find(|it| !catalog.iter().any(|(key, _)| is_typed_as(key.schema(), it)))
+        if let Some(schema) =
+            options.schemas.iter().find(|it| !catalog.iter().any(|(key, _)| is_typed_as(key.schema(), it)))
         {
             return Err(Error::Refused(format!(
                 "no table or function is in a schema called {schema}; check its spelling"
             )));
         }
-        let chosen = |key: &Key| {
-            options.schemas.is_empty()
-                || options
-                    .schemas
-                    .iter()
-                    .any(|it| is_typed_as(key.schema(), it))
-        };
-        let mut report = Self {
-            findings: Vec::new(),
-            tables: 0,
-            tenant_tables: 0,
-        };
+        let chosen =
+            |key: &Key| options.schemas.is_empty() || options.schemas.iter().any(|it| is_typed_as(key.schema(), it));
+        let mut report = Self { findings: Vec::new(), tables: 0, tenant_tables: 0 };
         for (key, object) in catalog.iter().filter(|(key, _)| chosen(key)) {
-            let subject = Subject {
-                catalog,
-                tenant,
-                key,
-                object,
-            };
+            let subject = Subject { catalog, tenant, key, object };
             if key.kind == Kind::Table {
                 report.tables += 1;
                 report.tenant_tables += usize::from(subject.is_tenant_table(&key.parent));
             }
             for (lint, check) in LINTS {
                 let object = || {
-                    if key.name.is_empty() {
-                        key.parent.clone()
-                    } else {
-                        format!("{}.{}", key.parent, key.name)
-                    }
+                    if key.name.is_empty() { key.parent.clone() } else { format!("{}.{}", key.parent, key.name) }
                 };
-                report
-                    .findings
-                    .extend(check(&subject).map(|message| Finding {
-                        lint,
-                        object: object(),
-                        message,
-                    }));
+                report.findings.extend(check(&subject).map(|message| Finding { lint, object: object(), message }));
             }
         }
         // An exemption for a schema that was not looked at is not stale.
-        options
-            .exemptions
-            .apply(&mut report.findings, |object| chosen(&Key::table(object)));
+        options.exemptions.apply(&mut report.findings, |object| chosen(&Key::table(object)));
         Ok(report)
     }
 
@@ -164,11 +129,7 @@ fn tenant_column<'a>(catalog: &'a Catalog, typed: &'a str) -> Result<&'a str> {
         .filter(|name| is_typed_as(name, typed))
         .min_by_key(|name| text::unquote(name) != exact)
         .or(is_typed_as(TENANT_COLUMN, typed).then_some(TENANT_COLUMN))
-        .ok_or_else(|| {
-            Error::Refused(format!(
-                "no table has a column called {exact}; check its spelling"
-            ))
-        })
+        .ok_or_else(|| Error::Refused(format!("no table has a column called {exact}; check its spelling")))
 }
 
 fn is_typed_as(name: &str, typed: &str) -> bool {
@@ -177,12 +138,7 @@ fn is_typed_as(name: &str, typed: &str) -> bool {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Finding {
-            lint,
-            object,
-            message,
-        } in &self.findings
-        {
+        for Finding { lint, object, message } in &self.findings {
             writeln!(f, "{lint} {object}: {message}")?;
         }
         writeln!(
@@ -205,9 +161,7 @@ struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     fn column(&self, table: &str, name: &str) -> Option<Column<'a>> {
-        self.catalog
-            .get(&Key::new(table, Kind::Column, name))
-            .map(Column::of)
+        self.catalog.get(&Key::new(table, Kind::Column, name)).map(Column::of)
     }
 
     fn is_tenant_table(&self, table: &str) -> bool {
@@ -216,30 +170,21 @@ impl<'a> Subject<'a> {
 
     /// The objects of one kind on the subject's table.
     fn beside(&self, kind: Kind) -> impl Iterator<Item = (&'a Key, &'a Object)> + use<'a> {
-        self.catalog
-            .on(&self.key.parent)
-            .filter(move |(key, _)| key.kind == kind)
+        self.catalog.on(&self.key.parent).filter(move |(key, _)| key.kind == kind)
     }
 
     fn foreign_keys(&self) -> impl Iterator<Item = ForeignKey<'a>> + use<'a> {
-        self.beside(Kind::ForeignKey)
-            .filter_map(|(key, object)| ForeignKey::of(key.kind, object))
+        self.beside(Kind::ForeignKey).filter_map(|(key, object)| ForeignKey::of(key.kind, object))
     }
 
     /// The usable indexes of the subject's table, with those of its constraints.
     fn indexes(&self) -> impl Iterator<Item = Indexed<'a>> + use<'a> {
-        let usable = self
-            .catalog
-            .on(&self.key.parent)
-            .filter(|(_, object)| object.state.is_none());
+        let usable = self.catalog.on(&self.key.parent).filter(|(_, object)| object.state.is_none());
         usable.filter_map(|(key, object)| Indexed::of(key.kind, object))
     }
 
     fn primary_key(&self, table: &'a str) -> Option<Vec<&'a str>> {
-        let (key, object) = self
-            .catalog
-            .on(table)
-            .find(|(key, _)| key.kind == Kind::PrimaryKey)?;
+        let (key, object) = self.catalog.on(table).find(|(key, _)| key.kind == Kind::PrimaryKey)?;
         Some(Indexed::of(key.kind, object)?.elements)
     }
 }

@@ -53,8 +53,7 @@ impl Account {
             _ => {}
         }
         let found = fs::symlink_metadata(folder).map_err(failure)?;
-        let is_ours = found.uid() == geteuid().as_raw()
-            || self.stand_in.is_some_and(|(user, _)| found.uid() == user);
+        let is_ours = found.uid() == geteuid().as_raw() || self.stand_in.is_some_and(|(user, _)| found.uid() == user);
         if !(found.is_dir() && is_ours && found.mode() & 0o077 == 0) {
             let folder = folder.display();
             return Err(Error::Server(format!(

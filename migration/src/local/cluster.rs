@@ -41,17 +41,10 @@ pub(super) struct Launch {
 
 impl Cluster {
     pub(super) fn url(&self, user: &str, database: &str) -> String {
-        let encode = |text: &str| {
-            url::form_urlencoded::byte_serialize(text.as_bytes())
-                .collect::<String>()
-                .replace('+', "%20")
-        };
+        let encode =
+            |text: &str| url::form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>().replace('+', "%20");
         let host = encode(&self.sockets.to_string_lossy());
-        format!(
-            "postgres://{}@{host}:{PORT}/{}",
-            encode(user),
-            encode(database)
-        )
+        format!("postgres://{}@{host}:{PORT}/{}", encode(user), encode(database))
     }
 
     /// Makes the database, and its owner, unless they exist.
@@ -60,8 +53,7 @@ impl Cluster {
         let db = connect(&self.url(SUPERUSER, "postgres")).await?;
         if !ask::<bool>(&db, EXISTS, [name.into()]).await? {
             db.execute_unprepared(&super::create_owner()).await?;
-            db.execute_unprepared(&format!("CREATE DATABASE {} OWNER {OWNER}", quoted(name)))
-                .await?;
+            db.execute_unprepared(&format!("CREATE DATABASE {} OWNER {OWNER}", quoted(name))).await?;
         }
         db.close().await?;
         Ok(self.url(OWNER, name))
@@ -71,13 +63,7 @@ impl Cluster {
         launch.account.make_private(&self.data)?;
         let mut initdb = self.command(launch, "initdb")?;
         // The socket's folder is the lock on the door, so a password would add nothing.
-        initdb.args([
-            "--username",
-            SUPERUSER,
-            "--auth=trust",
-            "--encoding=UTF8",
-            "--locale=C",
-        ]);
+        initdb.args(["--username", SUPERUSER, "--auth=trust", "--encoding=UTF8", "--locale=C"]);
         match initdb.args(arguments).status() {
             Ok(status) if status.success() => Ok(()),
             Ok(_) => Err(self.failure("initdb failed")),
@@ -88,21 +74,14 @@ impl Cluster {
     pub(super) fn start(&self, launch: &Launch, settings: &[String]) -> Result<()> {
         launch.account.make_private(&self.sockets)?;
         let mut postgres = self.command(launch, "postgres")?;
-        postgres
-            .args(["-c", "listen_addresses=", "-p", &PORT.to_string(), "-k"])
-            .arg(&self.sockets);
+        postgres.args(["-c", "listen_addresses=", "-p", &PORT.to_string(), "-k"]).arg(&self.sockets);
         postgres.args(settings.iter().flat_map(|setting| ["-c", setting]));
-        let mut child = postgres
-            .spawn()
-            .map_err(|cause| Error::io(launch.programs.path("postgres"), cause))?;
+        let mut child = postgres.spawn().map_err(|cause| Error::io(launch.programs.path("postgres"), cause))?;
         let pid = child.id().to_string();
         let reaper = std::thread::spawn(move || child.wait());
         let is_ready = || {
             let lines = lines_of(&self.pid_file());
-            lines.first() == Some(&pid)
-                && lines
-                    .get(7)
-                    .is_some_and(|state| state == "ready" || state == "standby")
+            lines.first() == Some(&pid) && lines.get(7).is_some_and(|state| state == "ready" || state == "standby")
         };
         if !wait_until(|| is_ready() || reaper.is_finished()) || reaper.is_finished() {
             return Err(self.failure("PostgreSQL did not start"));
@@ -120,10 +99,7 @@ impl Cluster {
         // The socket's lock file names the process even if the data has been removed.
         let lock = self.sockets.join(format!(".s.PGSQL.{PORT}.lock"));
         let pid = lines_of(&lock).first().and_then(|line| line.parse().ok());
-        let Some(pid) = pid
-            .filter(|&pid| pid > 0 && self.is_running())
-            .and_then(Pid::from_raw)
-        else {
+        let Some(pid) = pid.filter(|&pid| pid > 0 && self.is_running()).and_then(Pid::from_raw) else {
             return Ok(());
         };
         kill_process(pid, signal).map_err(|cause| Error::io(&self.data, cause.into()))?;
@@ -145,47 +121,29 @@ impl Cluster {
             // folder already open.
             let data = File::open(&self.data).map_err(|cause| Error::io(&self.data, cause))?;
             command = Command::new("/bin/sh");
-            command
-                .args(["-c", r#"exec "$@" 9<&0 </dev/null"#, "sh"])
-                .arg(program);
+            command.args(["-c", r#"exec "$@" 9<&0 </dev/null"#, "sh"]).arg(program);
             command.args(["-D", "/proc/self/fd/9"]).stdin(data);
         } else {
             command = Command::new(program);
             command.arg("-D").arg(&self.data).stdin(Stdio::null());
         }
-        let log = || {
-            File::options()
-                .create(true)
-                .append(true)
-                .open(&self.log)
-                .map_err(|cause| Error::io(&self.log, cause))
-        };
-        command
-            .stdout(log()?)
-            .stderr(log()?)
-            .env("LC_ALL", "C")
-            .current_dir("/")
-            .process_group(launch.group);
+        let log =
+            || File::options().create(true).append(true).open(&self.log).map_err(|cause| Error::io(&self.log, cause));
+        command.stdout(log()?).stderr(log()?).env("LC_ALL", "C").current_dir("/").process_group(launch.group);
         launch.account.apply_to(&mut command);
         Ok(command)
     }
 
     fn failure(&self, what: &str) -> Error {
         let lines = lines_of(&self.log);
-        Error::Server(format!(
-            "{what}; its log ends:\n{}",
-            lines[lines.len().saturating_sub(6)..].join("\n")
-        ))
+        Error::Server(format!("{what}; its log ends:\n{}", lines[lines.len().saturating_sub(6)..].join("\n")))
     }
 }
 
 /// No lines if there is no such file.
 fn lines_of(file: &Path) -> Vec<String> {
     let bytes = fs::read(file).unwrap_or_default();
-    String::from_utf8_lossy(&bytes)
-        .lines()
-        .map(|line| line.trim().to_owned())
-        .collect()
+    String::from_utf8_lossy(&bytes).lines().map(|line| line.trim().to_owned()).collect()
 }
 
 /// False if patience ran out first.

@@ -27,19 +27,11 @@ impl DevServer {
     pub fn of(folder: &Path) -> Result<Self> {
         let folder = fs::canonicalize(folder).map_err(|cause| Error::io(folder, cause))?;
         let mut places = folder.ancestors();
-        let nearest =
-            places.find(|place| place.join(".lastro").is_dir() || place.join(".git").exists());
-        let folder = nearest
-            .filter(|place| place.join(".lastro").is_dir())
-            .unwrap_or(&folder)
-            .join(".lastro");
+        let nearest = places.find(|place| place.join(".lastro").is_dir() || place.join(".git").exists());
+        let folder = nearest.filter(|place| place.join(".lastro").is_dir()).unwrap_or(&folder).join(".lastro");
         let key = digest([&*geteuid().as_raw().to_string(), &folder.to_string_lossy()]);
         let sockets = format!("/tmp/lastro-dev-{}", &key[..12]).into();
-        let cluster = Cluster {
-            data: folder.join("data"),
-            log: folder.join("log"),
-            sockets,
-        };
+        let cluster = Cluster { data: folder.join("data"), log: folder.join("log"), sockets };
         Ok(Self { folder, cluster })
     }
 
@@ -73,17 +65,13 @@ impl DevServer {
             return Ok(found);
         };
         let others = std::iter::once_with(Programs::installed).flatten();
-        [found]
-            .into_iter()
-            .chain(others)
-            .find(|it| it.major() == major)
-            .ok_or_else(|| {
-                Error::Server(format!(
-                    "{} was made by PostgreSQL {major}; name that version's bin folder in \
+        [found].into_iter().chain(others).find(|it| it.major() == major).ok_or_else(|| {
+            Error::Server(format!(
+                "{} was made by PostgreSQL {major}; name that version's bin folder in \
                  LASTRO_PG_BIN, or remove the folder to start with an empty database",
-                    self.folder.display()
-                ))
-            })
+                self.folder.display()
+            ))
+        })
     }
 
     /// Returns the lock that keeps a second `dev` waiting.
@@ -92,20 +80,13 @@ impl DevServer {
         fs::create_dir_all(&self.folder).map_err(failure)?;
         fs::write(self.folder.join(".gitignore"), "*\n").map_err(failure)?;
         let turn = lock_file(&self.folder.join("turn"))?;
-        let launch = Launch {
-            programs,
-            account: Account::choose()?,
-            group: 0,
-        };
+        let launch = Launch { programs, account: Account::choose()?, group: 0 };
         launch.account.make_private(&self.cluster.sockets)?;
         if !self.cluster.data.exists() {
             // The folder may have been removed from under a running server.
             self.cluster.stop(Signal::QUIT)?;
             // It gets its name only when whole, so that an interrupted start leaves nothing to trip on.
-            let draft = Cluster {
-                data: self.folder.join("draft"),
-                ..self.cluster.clone()
-            };
+            let draft = Cluster { data: self.folder.join("draft"), ..self.cluster.clone() };
             fs::remove_dir_all(&draft.data).ok();
             draft.initialize(&launch, &[])?;
             fs::rename(&draft.data, &self.cluster.data).map_err(failure)?;

@@ -12,8 +12,7 @@ use crate::{Error, Result};
 pub(super) fn folder() -> PathBuf {
     // Root's server runs under another account, which cannot enter root's home.
     let home = env::home_dir().filter(|_| !rustix::process::geteuid().is_root());
-    home.map_or("/var/cache".into(), |home| home.join(".cache"))
-        .join("lastro/postgresql")
+    home.map_or("/var/cache".into(), |home| home.join(".cache")).join("lastro/postgresql")
 }
 
 pub(super) async fn fetch() -> Result<Programs> {
@@ -47,10 +46,7 @@ mod tests {
         let mut settings = Settings::new();
         settings.releases_url = format!("http://{}/releases", listener.local_addr().unwrap());
         let folder = tempfile::tempdir().unwrap();
-        let message = fetch_from(settings, folder.path())
-            .await
-            .unwrap_err()
-            .to_string();
+        let message = fetch_from(settings, folder.path()).await.unwrap_err().to_string();
         assert!(message.contains("apt install postgresql"), "{message}");
         assert!(message.contains("brew install postgresql"), "{message}");
     }

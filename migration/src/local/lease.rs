@@ -17,13 +17,8 @@ const HELD: &str = "held";
 /// The path for the temporary folder of this name, short enough to hold a socket.
 pub(super) fn folder(name: &str) -> PathBuf {
     let preferred = std::env::temp_dir();
-    let plain = |path: &str| {
-        path.bytes()
-            .all(|it| it.is_ascii_alphanumeric() || b"/_-.".contains(&it))
-    };
-    let fits = preferred
-        .to_str()
-        .is_some_and(|path| path.len() <= 50 && path.starts_with('/') && plain(path));
+    let plain = |path: &str| path.bytes().all(|it| it.is_ascii_alphanumeric() || b"/_-.".contains(&it));
+    let fits = preferred.to_str().is_some_and(|path| path.len() <= 50 && path.starts_with('/') && plain(path));
     // Root's own temporary folder may be closed to the account that stands in for it.
     let usable = fits && preferred.is_dir() && !rustix::process::geteuid().is_root();
     if usable { preferred } else { "/tmp".into() }.join(format!("{PREFIX}{name}"))
@@ -54,10 +49,7 @@ impl Lease {
             .spawn()
             .map_err(failure)?;
         remove_abandoned(folder);
-        Ok(Self {
-            watchdog,
-            outlives_us: until.is_some(),
-        })
+        Ok(Self { watchdog, outlives_us: until.is_some() })
     }
 
     /// The process group whose members the watchdog stops.
@@ -81,9 +73,7 @@ fn remove_abandoned(ours: &Path) -> Option<()> {
     let owner = fs::metadata(ours).ok()?.uid();
     for entry in fs::read_dir(ours.parent()?).ok()?.flatten() {
         let is_like_ours = entry.file_name().to_string_lossy().starts_with(PREFIX)
-            && entry
-                .metadata()
-                .is_ok_and(|found| found.is_dir() && found.uid() == owner);
+            && entry.metadata().is_ok_and(|found| found.is_dir() && found.uid() == owner);
         if is_like_ours && is_abandoned(&entry.path()) == Some(true) {
             fs::remove_dir_all(entry.path()).ok();
         }

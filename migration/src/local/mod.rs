@@ -27,8 +27,7 @@ pub(crate) async fn unblock<T: Send + 'static>(work: impl FnOnce() -> T + Send +
 
 /// What a task returned. Its panic becomes the caller's.
 pub(crate) async fn joined<T>(task: tokio::task::JoinHandle<T>) -> T {
-    task.await
-        .unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+    task.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }
 
 /// SQL that makes [`OWNER`], and bears another session doing the same.

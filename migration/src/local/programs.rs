@@ -29,8 +29,7 @@ impl Programs {
     /// are none, they are downloaded once.
     pub async fn find() -> Result<Self> {
         if let Some(folder) = env::var_os("LASTRO_PG_BIN").filter(|folder| !folder.is_empty()) {
-            return Self::at(folder)
-                .map_err(|error| Error::Server(format!("LASTRO_PG_BIN: {error}")));
+            return Self::at(folder).map_err(|error| Error::Server(format!("LASTRO_PG_BIN: {error}")));
         }
         match unblock(|| Self::installed().into_iter().next()).await {
             Some(programs) => Ok(programs),
@@ -43,9 +42,7 @@ impl Programs {
         let folder = folder.as_ref();
         let refusal = |problem| {
             let folder = folder.display();
-            Error::Server(format!(
-                "{folder} holds {problem}; name the bin folder of PostgreSQL 15 or later"
-            ))
+            Error::Server(format!("{folder} holds {problem}; name the bin folder of PostgreSQL 15 or later"))
         };
         match (major_version(folder), fs::canonicalize(folder)) {
             (Some(major @ 15..), Ok(folder)) => Ok(Self { folder, major }),
@@ -56,21 +53,11 @@ impl Programs {
 
     /// Every installation found: the one on the `PATH`, then the others, newest first.
     pub(super) fn installed() -> Vec<Self> {
-        let on_path = which::which("postgres")
-            .ok()
-            .and_then(|path| fs::canonicalize(path).ok());
+        let on_path = which::which("postgres").ok().and_then(|path| fs::canonicalize(path).ok());
         let on_path = on_path.and_then(|path| Self::at(path.parent()?).ok());
-        let parents = VERSIONED
-            .iter()
-            .map(PathBuf::from)
-            .chain([download::folder()]);
-        let versions = parents
-            .filter_map(|parent| fs::read_dir(parent).ok())
-            .flatten()
-            .flatten();
-        let mut others: Vec<Self> = versions
-            .filter_map(|it| Self::at(it.path().join("bin")).ok())
-            .collect();
+        let parents = VERSIONED.iter().map(PathBuf::from).chain([download::folder()]);
+        let versions = parents.filter_map(|parent| fs::read_dir(parent).ok()).flatten().flatten();
+        let mut others: Vec<Self> = versions.filter_map(|it| Self::at(it.path().join("bin")).ok()).collect();
         others.sort_by_key(|programs| std::cmp::Reverse(programs.major));
         on_path.into_iter().chain(others).collect()
     }
@@ -91,15 +78,8 @@ fn major_version(folder: &Path) -> Option<u32> {
         return None;
     }
     // It prints "postgres (PostgreSQL) 15.4", perhaps with a packager's remark after that.
-    let output = Command::new(folder.join("postgres"))
-        .arg("--version")
-        .output()
-        .ok()?;
+    let output = Command::new(folder.join("postgres")).arg("--version").output().ok()?;
     let text = String::from_utf8(output.stdout).ok()?;
     let version = text.split_whitespace().nth(2)?;
-    version
-        .split(|it: char| !it.is_ascii_digit())
-        .next()?
-        .parse()
-        .ok()
+    version.split(|it: char| !it.is_ascii_digit()).next()?.parse().ok()
 }

@@ -61,37 +61,17 @@ impl ServerOptions {
             Some(programs) => programs,
             None => Programs::find().await?,
         };
-        let hasty = ["fsync=off", "full_page_writes=off"]
-            .into_iter()
-            .filter(|_| !self.durable);
+        let hasty = ["fsync=off", "full_page_writes=off"].into_iter().filter(|_| !self.durable);
         let settings = hasty.map(String::from).chain(self.settings).collect();
-        let initdb: Vec<String> = self
-            .initdb
-            .into_iter()
-            .chain(["--no-sync".into()])
-            .collect();
+        let initdb: Vec<String> = self.initdb.into_iter().chain(["--no-sync".into()]).collect();
         unblock(move || {
-            let folder =
-                lease::folder(&digest([&*name, &programs.path("").to_string_lossy()])[..16]);
+            let folder = lease::folder(&digest([&*name, &programs.path("").to_string_lossy()])[..16]);
             let account = Account::choose()?;
             account.make_private(&folder)?;
             let _turn = super::lock_file(&folder.join("turn"))?;
-            let cluster = Cluster {
-                data: folder.join("data"),
-                log: folder.join("log"),
-                sockets: folder.clone(),
-            };
-            let launch = Launch {
-                programs,
-                account,
-                group: 0,
-            };
-            let mut server = Server {
-                cluster,
-                launch,
-                settings,
-                _lease: None,
-            };
+            let cluster = Cluster { data: folder.join("data"), log: folder.join("log"), sockets: folder.clone() };
+            let launch = Launch { programs, account, group: 0 };
+            let mut server = Server { cluster, launch, settings, _lease: None };
             if !server.cluster.is_running() {
                 let lease = Lease::take(&folder, until)?;
                 server.launch.group = lease.group();
@@ -182,11 +162,7 @@ impl Server {
 
     /// Starts it again, at the same URL, and waits until it takes connections.
     pub async fn start(&self) -> Result<()> {
-        let (cluster, launch, settings) = (
-            self.cluster.clone(),
-            self.launch.clone(),
-            self.settings.clone(),
-        );
+        let (cluster, launch, settings) = (self.cluster.clone(), self.launch.clone(), self.settings.clone());
         unblock(move || cluster.start(&launch, &settings)).await
     }
 

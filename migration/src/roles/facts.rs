@@ -65,10 +65,7 @@ pub(super) struct ServicePolicy {
 impl Facts {
     /// One statement, which any role may run.
     pub(super) async fn read(db: &impl ConnectionTrait, ledger: &Ledger) -> Result<Self> {
-        let made = ledger
-            .objects()
-            .filter(|it| it.is_relation())
-            .map(|it| &*it.name);
+        let made = ledger.objects().filter(|it| it.is_relation()).map(|it| &*it.name);
         let relations: Vec<&str> = made.chain(["lastro.migrations", "lastro.roles"]).collect();
         let recorded: Vec<&str> = ledger.roles.iter().flat_map(|it| it.both()).collect();
         let stem = names::stem(&ledger.survey.database);
@@ -84,10 +81,8 @@ impl Facts {
         }
         for relation in &mut self.relations {
             relation.grants.clear();
-            relation.service_policy = relation.row_security.then(|| ServicePolicy {
-                roles: Vec::new(),
-                allows_all: false,
-            });
+            relation.service_policy =
+                relation.row_security.then(|| ServicePolicy { roles: Vec::new(), allows_all: false });
         }
         self
     }

@@ -36,91 +36,46 @@ pub(super) fn drift(roles: &Roles, former: &[&str], facts: &Facts) -> Vec<Drift>
         drift.extend(schema_drift(schema, roles, former, facts));
     }
     for relation in &facts.relations {
-        let keyword = if relation.kind == 'S' {
-            "SEQUENCE"
-        } else {
-            "TABLE"
-        };
-        let target = Target {
-            keyword,
-            name: &relation.name,
-            grants: &relation.grants,
-            partial: &relation.column_grants,
-        };
+        let keyword = if relation.kind == 'S' { "SEQUENCE" } else { "TABLE" };
+        let target =
+            Target { keyword, name: &relation.name, grants: &relation.grants, partial: &relation.column_grants };
         let ours = roles.both().map(Some).into_iter().zip(due(relation));
         // What PUBLIC holds, the roles of every other database hold too.
-        let others = former
-            .iter()
-            .copied()
-            .map(Some)
-            .chain([None])
-            .map(|role| (role, NOTHING));
-        let found = ours
-            .chain(others)
-            .flat_map(|(role, due)| target.compare(role, due));
+        let others = former.iter().copied().map(Some).chain([None]).map(|role| (role, NOTHING));
+        let found = ours.chain(others).flat_map(|(role, due)| target.compare(role, due));
         let found = found.chain(policy_drift(relation, &roles.service));
-        drift.extend(found.map(|it| Drift {
-            table: Some(relation.name.clone()),
-            ..it
-        }));
+        drift.extend(found.map(|it| Drift { table: Some(relation.name.clone()), ..it }));
     }
     drift
 }
 
 fn schema_drift(schema: &Namespace, roles: &Roles, former: &[&str], facts: &Facts) -> Vec<Drift> {
-    let target = Target {
-        keyword: "SCHEMA",
-        name: &schema.name,
-        grants: &schema.grants,
-        partial: &[],
-    };
+    let target = Target { keyword: "SCHEMA", name: &schema.name, grants: &schema.grants, partial: &[] };
     let open_to_all = held(&schema.grants, None).contains("USAGE");
     let mut drift = Vec::new();
     for (place, role) in roles.both().into_iter().enumerate() {
-        let uses = |relation: &Relation| {
-            relation.schema == schema.name && !due(relation)[place].is_empty()
-        };
+        let uses = |relation: &Relation| relation.schema == schema.name && !due(relation)[place].is_empty();
         let needs_grant = !open_to_all && facts.relations.iter().any(uses);
         // USAGE alone opens nothing, so it may stay where it is not needed.
         let has_grant = held(&schema.grants, Some(role)).contains("USAGE");
-        drift.extend(target.compare(
-            Some(role),
-            if needs_grant || has_grant {
-                USE
-            } else {
-                NOTHING
-            },
-        ));
+        drift.extend(target.compare(Some(role), if needs_grant || has_grant { USE } else { NOTHING }));
     }
-    drift.extend(
-        former
-            .iter()
-            .flat_map(|role| target.compare(Some(role), NOTHING)),
-    );
+    drift.extend(former.iter().flat_map(|role| target.compare(Some(role), NOTHING)));
     drift
 }
 
 fn policy_drift(relation: &Relation, service: &str) -> Option<Drift> {
     let table = &relation.name;
-    let create = format!(
-        "CREATE POLICY lastro_service ON {table} TO {} USING (true);",
-        quoted(service)
-    );
+    let create = format!("CREATE POLICY lastro_service ON {table} TO {} USING (true);", quoted(service));
     let (found, repair) = match &relation.service_policy {
         None if relation.row_security => ("no such policy", create),
-        Some(policy) if !policy.allows_all || policy.roles != [Some(service.to_owned())] => (
-            "other roles or another condition",
-            format!("DROP POLICY IF EXISTS lastro_service ON {table}; {create}"),
-        ),
+        Some(policy) if !policy.allows_all || policy.roles != [Some(service.to_owned())] => {
+            ("other roles or another condition", format!("DROP POLICY IF EXISTS lastro_service ON {table}; {create}"))
+        }
         _ => return None,
     };
     let expected = format!("every row, to {service} alone");
-    Some(Drift::new(
-        format!("policy lastro_service on {table}"),
-        expected,
-        found,
-        repair,
-    ))
+    Some(Drift::new(format!("policy lastro_service on {table}"), expected, found, repair))
 }
 
 /// Something on which privileges are granted.
@@ -136,11 +91,7 @@ impl Target<'_> {
     fn compare(&self, role: Option<&str>, due: Privileges) -> Option<Drift> {
         let whole = held(self.grants, role);
         let any = &whole | &held(self.partial, role);
-        let missing: Vec<&str> = due
-            .iter()
-            .copied()
-            .filter(|it| !whole.contains(it))
-            .collect();
+        let missing: Vec<&str> = due.iter().copied().filter(|it| !whole.contains(it)).collect();
         let excess: Vec<&str> = any.iter().copied().filter(|it| !due.contains(it)).collect();
         if missing.is_empty() && excess.is_empty() {
             return None;
@@ -151,36 +102,18 @@ impl Target<'_> {
             .into_iter()
             .filter(|(_, privileges, _)| !privileges.is_empty())
             .map(|(verb, privileges, to)| {
-                format!(
-                    "{verb} {} ON {keyword} {name} {to} {grantee};",
-                    privileges.join(", ")
-                )
+                format!("{verb} {} ON {keyword} {name} {to} {grantee};", privileges.join(", "))
             })
             .collect();
-        let object = format!(
-            "grants to {} on {} {name}",
-            role.unwrap_or("PUBLIC"),
-            keyword.to_lowercase()
-        );
+        let object = format!("grants to {} on {} {name}", role.unwrap_or("PUBLIC"), keyword.to_lowercase());
         let list = |privileges: &[&str]| {
-            if privileges.is_empty() {
-                "none".into()
-            } else {
-                privileges.join(", ")
-            }
+            if privileges.is_empty() { "none".into() } else { privileges.join(", ") }
         };
-        Some(Drift::new(
-            object,
-            list(due),
-            &list(&Vec::from_iter(any)),
-            repairs.join(" "),
-        ))
+        Some(Drift::new(object, list(due), &list(&Vec::from_iter(any)), repairs.join(" ")))
     }
 }
 
 fn held<'a>(grants: &'a [(Grantee, String)], role: Option<&str>) -> BTreeSet<&'a str> {
-    let to_role = grants
-        .iter()
-        .filter(|(grantee, _)| grantee.as_deref() == role);
+    let to_role = grants.iter().filter(|(grantee, _)| grantee.as_deref() == role);
     to_role.map(|(_, privilege)| &**privilege).collect()
 }

@@ -36,13 +36,7 @@ pub struct Drift {
 
 impl Drift {
     fn new(object: String, expected: String, found: &str, repair: String) -> Self {
-        Self {
-            object,
-            table: None,
-            expected,
-            found: found.into(),
-            repair,
-        }
+        Self { object, table: None, expected, found: found.into(), repair }
     }
 }
 
@@ -58,10 +52,7 @@ pub struct Review {
 impl Review {
     /// Every repair, one to a line.
     pub fn sql(&self) -> String {
-        self.drift
-            .iter()
-            .map(|drift| format!("{}\n", drift.repair))
-            .collect()
+        self.drift.iter().map(|drift| format!("{}\n", drift.repair)).collect()
     }
 
     async fn of(db: &impl ConnectionTrait, ledger: &Ledger) -> Result<Self> {
@@ -71,29 +62,19 @@ impl Review {
 
     fn against(roles: Roles, ledger: &Ledger, facts: &Facts) -> Self {
         let recorded = ledger.roles.iter().flat_map(Roles::both);
-        let former: Vec<&str> = recorded
-            .filter(|name| !roles.both().contains(name))
-            .collect();
+        let former: Vec<&str> = recorded.filter(|name| !roles.both().contains(name)).collect();
         let mut drift = cluster::drift(&ledger.survey.database, &roles, facts);
         drift.extend(grants::drift(&roles, &former, facts));
         if ledger.survey.is_installed() && ledger.roles.as_ref() != Some(&roles) {
             let found = match &ledger.roles {
-                Some(other) => format!(
-                    "{}, which are another database's",
-                    other.both().join(" and ")
-                ),
+                Some(other) => format!("{}, which are another database's", other.both().join(" and ")),
                 None => "no row".into(),
             };
             let repair = format!(
                 "DELETE FROM lastro.roles; INSERT INTO lastro.roles (service, tenant) VALUES ({});",
                 roles.both().map(literal).join(", ")
             );
-            drift.push(Drift::new(
-                "the row of lastro.roles".into(),
-                roles.both().join(" and "),
-                &found,
-                repair,
-            ));
+            drift.push(Drift::new("the row of lastro.roles".into(), roles.both().join(" and "), &found, repair));
         }
         Self { roles, drift }
     }
@@ -116,14 +97,9 @@ pub async fn script(db: &impl ConnectionTrait) -> Result<String> {
     let facts = Facts::read(db, &ledger).await?;
     let mut review = Review::against(Roles::choose(&ledger, &facts), &ledger, &facts);
     let mut whole = Review::against(review.roles.clone(), &ledger, &facts.stripped());
-    review
-        .drift
-        .retain(|drift| whole.drift.iter().all(|it| it.repair != drift.repair));
+    review.drift.retain(|drift| whole.drift.iter().all(|it| it.repair != drift.repair));
     // A membership held the wrong way round must go before the right one can be granted.
-    let (first, last): (Vec<_>, Vec<_>) = review
-        .drift
-        .into_iter()
-        .partition(|it| it.object.starts_with("role "));
+    let (first, last): (Vec<_>, Vec<_>) = review.drift.into_iter().partition(|it| it.object.starts_with("role "));
     whole.drift.splice(..0, first);
     whole.drift.extend(last);
     Ok(format!("BEGIN;\n{}COMMIT;\n", whole.sql()))
@@ -151,23 +127,14 @@ pub(crate) async fn settle(db: &DatabaseTransaction, ledger: &Ledger) -> Result<
     if let Err(error) = db.execute_unprepared(&review.sql()).await {
         let fault = Fault::from(&error);
         return Err(match fault.is_lack_of_privilege() {
-            true => Error::NeedsAdministrator {
-                reason: fault.message,
-                sql: review.sql(),
-            },
+            true => Error::NeedsAdministrator { reason: fault.message, sql: review.sql() },
             false => Error::Database(fault),
         });
     }
     // A GRANT or REVOKE beyond the login's rights does nothing, with only a warning.
     if let Some(left) = drift(db).await?.first() {
-        let reason = format!(
-            "{}: expected {}, found {}",
-            left.object, left.expected, left.found
-        );
-        return Err(Error::NeedsAdministrator {
-            reason,
-            sql: review.sql(),
-        });
+        let reason = format!("{}: expected {}, found {}", left.object, left.expected, left.found);
+        return Err(Error::NeedsAdministrator { reason, sql: review.sql() });
     }
     Ok(review)
 }

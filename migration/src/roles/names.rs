@@ -26,43 +26,28 @@ impl Roles {
     /// The recorded roles unless they are another database's, or else the first free names.
     pub(super) fn choose(ledger: &Ledger, facts: &Facts) -> Self {
         let all = |roles: &Self, fits: &dyn Fn(&Role) -> bool| {
-            roles
-                .both()
-                .iter()
-                .filter_map(|name| facts.role(name))
-                .all(fits)
+            roles.both().iter().filter_map(|name| facts.role(name)).all(fits)
         };
         // Adopting a role takes its powers away, so one that has any is left to whoever made it.
         let is_plain = |role: &Role| role.name != facts.owner && role.powers.is_empty();
-        let is_ours =
-            |role: &Role| role.connects_here || !role.connects_elsewhere && is_plain(role);
+        let is_ours = |role: &Role| role.connects_here || !role.connects_elsewhere && is_plain(role);
         if let Some(recorded) = ledger.roles.as_ref().filter(|roles| all(roles, &is_ours)) {
             return recorded.clone();
         }
         // A namesake that someone logs in as is adopted only where it was plainly made for this.
         let is_free = |role: &Role| {
-            let made_for_this = role.member_of.iter().any(|group| {
-                group
-                    .strip_suffix("_tenant")
-                    .is_some_and(|stem| role.name == format!("{stem}_service"))
-            });
+            let made_for_this = role
+                .member_of
+                .iter()
+                .any(|group| group.strip_suffix("_tenant").is_some_and(|stem| role.name == format!("{stem}_service")));
             is_plain(role)
                 && (made_for_this || !role.logs_in)
                 && (role.connects_here || !role.connects_elsewhere && !role.used_elsewhere)
         };
         let stem = stem(&ledger.survey.database);
         (1..)
-            .map(|number| {
-                if number == 1 {
-                    stem.clone()
-                } else {
-                    format!("{stem}_{number}")
-                }
-            })
-            .map(|stem| Self {
-                service: format!("{stem}_service"),
-                tenant: format!("{stem}_tenant"),
-            })
+            .map(|number| if number == 1 { stem.clone() } else { format!("{stem}_{number}") })
+            .map(|stem| Self { service: format!("{stem}_service"), tenant: format!("{stem}_tenant") })
             .find(|roles| all(roles, &is_free))
             .expect("only so many names are taken")
     }
@@ -77,9 +62,5 @@ pub(crate) fn stem(database: &str) -> String {
     if name.len() <= LONGEST {
         return name;
     }
-    format!(
-        "{}_{}",
-        &name[..name.floor_char_boundary(LONGEST - 9)],
-        &digest([database])[..8]
-    )
+    format!("{}_{}", &name[..name.floor_char_boundary(LONGEST - 9)], &digest([database])[..8])
 }

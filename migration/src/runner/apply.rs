@@ -18,11 +18,7 @@ impl History {
     }
 
     /// Like [`History::up`], but stops after `limit` of this history's own steps.
-    pub async fn up_by<'c>(
-        &self,
-        db: impl IntoDatabaseExecutor<'c>,
-        limit: Option<u32>,
-    ) -> Result<Changes> {
+    pub async fn up_by<'c>(&self, db: impl IntoDatabaseExecutor<'c>, limit: Option<u32>) -> Result<Changes> {
         let db = db.into_database_executor();
         let ledger = Ledger::read(&db).await?;
         let plan = self.way_up(&ledger, limit)?;
@@ -60,16 +56,11 @@ impl History {
             let pending = ledger.pending(history)?;
             let own_limit = limit.filter(|_| history.name() == self.name());
             let count = own_limit.map_or(pending.len(), |limit| pending.len().min(limit as usize));
-            plan.extend(
-                pending[..count]
-                    .iter()
-                    .enumerate()
-                    .map(|(place, step)| Planned {
-                        history,
-                        step,
-                        with_grants: !ledger.applied.is_empty() || place + 1 == count,
-                    }),
-            );
+            plan.extend(pending[..count].iter().enumerate().map(|(place, step)| Planned {
+                history,
+                step,
+                with_grants: !ledger.applied.is_empty() || place + 1 == count,
+            }));
         }
         Ok(plan)
     }
@@ -121,17 +112,11 @@ impl Planned<'_> {
         turn.end(outcome).await
     }
 
-    async fn run(
-        &self,
-        db: &DatabaseTransaction,
-        ledger: &mut Ledger,
-        before_up: Option<Inventory>,
-    ) -> Result<()> {
+    async fn run(&self, db: &DatabaseTransaction, ledger: &mut Ledger, before_up: Option<Inventory>) -> Result<()> {
         let step = self.step;
         // The step alone says who may execute its functions; the roles could not call them otherwise.
         if ledger.survey.withholds_execute {
-            db.execute_unprepared("ALTER DEFAULT PRIVILEGES GRANT EXECUTE ON FUNCTIONS TO PUBLIC")
-                .await?;
+            db.execute_unprepared("ALTER DEFAULT PRIVILEGES GRANT EXECUTE ON FUNCTIONS TO PUBLIC").await?;
         }
         let before = match before_up {
             Some(before) => before,
@@ -145,10 +130,7 @@ impl Planned<'_> {
             script::run(db, file).await?;
         }
         if ledger.survey.withholds_execute {
-            db.execute_unprepared(
-                "ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC",
-            )
-            .await?;
+            db.execute_unprepared("ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC").await?;
         }
         let objects = before.additions(db, step.up().in_transaction()).await?;
         ledger.record(db, self.history, step, objects).await

@@ -21,15 +21,12 @@ impl Consent {
 
     /// Rows may be lost, in the database of this name and no other.
     pub fn to_destroy(database: &str) -> Self {
-        Self {
-            database: Some(database.trim().to_owned()),
-        }
+        Self { database: Some(database.trim().to_owned()) }
     }
 
     /// Whatever `LASTRO_DESTROY` gives.
     pub fn from_env() -> Self {
-        std::env::var("LASTRO_DESTROY")
-            .map_or_else(|_| Self::none(), |name| Self::to_destroy(&name))
+        std::env::var("LASTRO_DESTROY").map_or_else(|_| Self::none(), |name| Self::to_destroy(&name))
     }
 }
 
@@ -53,21 +50,13 @@ impl Protected {
         let mut tables = Vec::new();
         if consent.database.as_ref() != Some(&database) {
             let inventory = Inventory::take(db).await?;
-            for Object { name, .. } in inventory
-                .among(objects)
-                .into_iter()
-                .filter(|it| it.is_table())
-            {
+            for Object { name, .. } in inventory.among(objects).into_iter().filter(|it| it.is_table()) {
                 // An error is better than a policy that hides the rows.
                 let lock = format!("SET LOCAL row_security = off; LOCK TABLE {name} IN SHARE MODE");
                 db.execute_unprepared(&lock).await?;
                 let id = format!("{}::regclass::oid::bigint", literal(name));
                 let if_filled = format!("SELECT to_json({id}) FROM {name} LIMIT 1");
-                tables.extend(
-                    ask::<Option<i64>>(db, &if_filled, [])
-                        .await?
-                        .map(|id| (id, name.clone())),
-                );
+                tables.extend(ask::<Option<i64>>(db, &if_filled, []).await?.map(|id| (id, name.clone())));
             }
         }
         Ok(Self { database, tables })
@@ -79,16 +68,12 @@ impl Protected {
             return Ok(());
         }
         let tables = self.tables.into_iter().map(|(_, name)| name).collect();
-        Err(Error::HoldsRows {
-            database: self.database,
-            tables,
-        })
+        Err(Error::HoldsRows { database: self.database, tables })
     }
 
     /// Refuses if this transaction has dropped any of them.
     pub(super) async fn refuse_dropped(mut self, db: &impl ConnectionTrait) -> Result<()> {
-        const TABLES: &str =
-            "SELECT json_agg(oid::bigint) FROM pg_class WHERE relkind IN ('r', 'p')";
+        const TABLES: &str = "SELECT json_agg(oid::bigint) FROM pg_class WHERE relkind IN ('r', 'p')";
         let left: Vec<i64> = ask(db, TABLES, []).await?;
         self.tables.retain(|(id, _)| !left.contains(id));
         self.refuse_any()

@@ -35,25 +35,13 @@ impl Ledger {
     /// Takes two statements at most, and makes nothing.
     pub(crate) async fn read(db: &impl ConnectionTrait) -> Result<Self> {
         let survey = Survey::take(db).await?;
-        let (applied, roles) = if survey.is_installed() {
-            ask(db, READ, []).await?
-        } else {
-            Default::default()
-        };
-        Ok(Self {
-            survey,
-            applied,
-            roles,
-        })
+        let (applied, roles) = if survey.is_installed() { ask(db, READ, []).await? } else { Default::default() };
+        Ok(Self { survey, applied, roles })
     }
 
     /// The applied steps of one history, in order.
     pub(super) fn of(&self, history: &History) -> Vec<&Applied> {
-        let mut applied: Vec<_> = self
-            .applied
-            .iter()
-            .filter(|it| it.history == history.name())
-            .collect();
+        let mut applied: Vec<_> = self.applied.iter().filter(|it| it.history == history.name()).collect();
         applied.sort_by_key(|it| &it.step);
         applied
     }
@@ -65,11 +53,7 @@ impl Ledger {
             let (history, step) = (history.name().to_owned(), theirs.step.clone());
             if ours.name() != step {
                 let ours = ours.name().to_owned();
-                return Err(Error::Diverged {
-                    history,
-                    step,
-                    ours,
-                });
+                return Err(Error::Diverged { history, step, ours });
             }
             if ours.checksum() != theirs.checksum {
                 return Err(Error::Edited { history, step });

@@ -6,8 +6,7 @@
 use std::time::Duration;
 
 use sea_orm::{
-    ConnectionTrait, DatabaseConnection, DatabaseExecutor, DatabaseTransaction, IsolationLevel,
-    TransactionTrait,
+    ConnectionTrait, DatabaseConnection, DatabaseExecutor, DatabaseTransaction, IsolationLevel, TransactionTrait,
 };
 
 use crate::connection::{ask, literal};
@@ -32,19 +31,14 @@ impl Turn {
         let nested = !matches!(db, DatabaseExecutor::Connection(_));
         // Any stricter, and what the last holder committed could be invisible.
         let isolation = (!nested).then_some(IsolationLevel::ReadCommitted);
-        let attempt = format!(
-            "SELECT json_build_array(pg_try_advisory_xact_lock({KEY}), current_setting('search_path'))"
-        );
+        let attempt =
+            format!("SELECT json_build_array(pg_try_advisory_xact_lock({KEY}), current_setting('search_path'))");
         let mut pause = Pause::default();
         loop {
             let db = db.begin_with_config(isolation, None).await?;
             if let (true, search_path) = ask::<(bool, String)>(&db, &attempt, []).await? {
-                db.execute_unprepared(&format!("SET LOCAL search_path = {SEARCH_PATH}"))
-                    .await?;
-                return Ok(Self {
-                    db,
-                    callers_search_path: nested.then_some(search_path),
-                });
+                db.execute_unprepared(&format!("SET LOCAL search_path = {SEARCH_PATH}")).await?;
+                return Ok(Self { db, callers_search_path: nested.then_some(search_path) });
             }
             db.rollback().await?;
             pause.take().await;
@@ -83,26 +77,19 @@ impl Session {
         let pool = pool.get_postgres_connection_pool();
         let single = pool.options().clone().min_connections(0).max_connections(1);
         let lasting = single.idle_timeout(None).max_lifetime(None);
-        let db: DatabaseConnection = lasting
-            .connect_with((*pool.connect_options()).clone())
-            .await?
-            .into();
+        let db: DatabaseConnection = lasting.connect_with((*pool.connect_options()).clone()).await?.into();
         let attempt = format!("SELECT to_json(pg_try_advisory_lock({KEY}))");
         let mut pause = Pause::default();
         while !ask::<bool>(&db, &attempt, []).await? {
             pause.take().await;
         }
-        db.execute_unprepared(&format!("SET search_path = {SEARCH_PATH}"))
-            .await?;
+        db.execute_unprepared(&format!("SET search_path = {SEARCH_PATH}")).await?;
         Ok(Self { db })
     }
 
     pub(super) async fn end<T>(self, outcome: Result<T>) -> Result<T> {
         // Closing frees the lock too, but only some time after this returns.
-        self.db
-            .execute_unprepared(&format!("SELECT pg_advisory_unlock({KEY})"))
-            .await
-            .ok();
+        self.db.execute_unprepared(&format!("SELECT pg_advisory_unlock({KEY})")).await.ok();
         self.db.close().await.ok();
         outcome
     }

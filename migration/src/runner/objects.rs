@@ -22,14 +22,7 @@ impl Object {
     }
 
     pub(crate) fn is_relation(&self) -> bool {
-        [
-            "table",
-            "view",
-            "materialized view",
-            "foreign table",
-            "sequence",
-        ]
-        .contains(&&*self.kind)
+        ["table", "view", "materialized view", "foreign table", "sequence"].contains(&&*self.kind)
     }
 }
 
@@ -66,20 +59,14 @@ impl Inventory {
 
     /// What has been made or renamed since. If that was all in this transaction, what other
     /// sessions made meanwhile can be told apart, and is left out.
-    pub(super) async fn additions(
-        self,
-        db: &impl ConnectionTrait,
-        in_transaction: bool,
-    ) -> Result<Vec<Object>> {
-        let (names, ids): (HashSet<Object>, HashSet<u32>) =
-            self.0.into_iter().map(|it| (it.object, it.id)).unzip();
+    pub(super) async fn additions(self, db: &impl ConnectionTrait, in_transaction: bool) -> Result<Vec<Object>> {
+        let (names, ids): (HashSet<Object>, HashSet<u32>) = self.0.into_iter().map(|it| (it.object, it.id)).unzip();
         let mut added = Self::take(db).await?.0;
         added.retain(|entry| !names.contains(&entry.object));
         if in_transaction {
             let new = added.iter().filter(|entry| !ids.contains(&entry.id));
             let writers: HashSet<u32> = new.map(|entry| entry.writer).collect();
-            let ours: HashSet<u32> =
-                ask(db, OWN_TRANSACTIONS, [serde_json::json!(writers).into()]).await?;
+            let ours: HashSet<u32> = ask(db, OWN_TRANSACTIONS, [serde_json::json!(writers).into()]).await?;
             added.retain(|entry| ids.contains(&entry.id) || ours.contains(&entry.writer));
         }
         Ok(added.into_iter().map(|entry| entry.object).collect())
@@ -97,22 +84,14 @@ impl Inventory {
 /// on one of them is an error and not a loss.
 pub(super) async fn drop_all(db: &DatabaseTransaction, objects: Vec<&Object>) -> Result<()> {
     let inventory = Inventory::take(db).await?;
-    let (tables, others): (Vec<_>, Vec<_>) = inventory
-        .among(objects)
-        .into_iter()
-        .partition(|it| it.is_table());
+    let (tables, others): (Vec<_>, Vec<_>) = inventory.among(objects).into_iter().partition(|it| it.is_table());
     let mut drops = Vec::new();
     if !tables.is_empty() {
         // Together, since they may point at each other.
         let names: Vec<&str> = tables.iter().map(|table| &*table.name).collect();
         drops.push(format!("DROP TABLE IF EXISTS {}", names.join(", ")));
     }
-    drops.extend(
-        others
-            .iter()
-            .rev()
-            .map(|Object { kind, name }| format!("DROP {kind} IF EXISTS {name}")),
-    );
+    drops.extend(others.iter().rev().map(|Object { kind, name }| format!("DROP {kind} IF EXISTS {name}")));
 
     // The order that works is found by trying: a round goes on to the next while it drops something.
     while !drops.is_empty() {

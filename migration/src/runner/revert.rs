@@ -14,73 +14,47 @@ impl History {
     ///
     /// Each step's `down.sql` runs, and then whatever is left of the objects that the step made is
     /// dropped. It is all one transaction, unless a `down.sql` must run outside one.
-    pub async fn down<'c>(
-        &self,
-        db: impl IntoDatabaseExecutor<'c>,
-        count: u32,
-        consent: &Consent,
-    ) -> Result<Changes> {
+    pub async fn down<'c>(&self, db: impl IntoDatabaseExecutor<'c>, count: u32, consent: &Consent) -> Result<Changes> {
         let db = db.into_database_executor();
         let ledger = Ledger::read(&db).await?;
         let plan = self.way_down(&ledger, count)?;
         if let Some((_, script)) = plan.iter().find(|(_, script)| !script.in_transaction()) {
             let session = Session::wait(&db, script).await?;
-            let outcome = self
-                .down_outside_transaction(&session, count, consent)
-                .await;
+            let outcome = self.down_outside_transaction(&session, count, consent).await;
             return session.end(outcome).await;
         }
         let turn = Turn::wait(&db).await?;
         let outcome = async {
             let ledger = Ledger::read(&turn.db).await?;
-            self.revert(&turn.db, &ledger, &self.way_down(&ledger, count)?, consent)
-                .await
+            self.revert(&turn.db, &ledger, &self.way_down(&ledger, count)?, consent).await
         }
         .await;
         turn.end(outcome).await
     }
 
     /// Reverts every step of this history. The roles, and the runner's own tables, stay.
-    pub async fn reset<'c>(
-        &self,
-        db: impl IntoDatabaseExecutor<'c>,
-        consent: &Consent,
-    ) -> Result<Changes> {
+    pub async fn reset<'c>(&self, db: impl IntoDatabaseExecutor<'c>, consent: &Consent) -> Result<Changes> {
         self.down(db, u32::MAX, consent).await
     }
 
     /// [`History::reset`], then [`History::up`].
-    pub async fn refresh<'c>(
-        &self,
-        db: impl IntoDatabaseExecutor<'c>,
-        consent: &Consent,
-    ) -> Result<Changes> {
+    pub async fn refresh<'c>(&self, db: impl IntoDatabaseExecutor<'c>, consent: &Consent) -> Result<Changes> {
         let db = db.into_database_executor();
         let reverted = self.reset(borrow(&db), consent).await?.reverted;
-        Ok(Changes {
-            reverted,
-            ..self.up(borrow(&db)).await?
-        })
+        Ok(Changes { reverted, ..self.up(borrow(&db)).await? })
     }
 
     /// Drops what this history's steps made, then applies them again.
     ///
     /// It goes by the database's own record and runs no `down.sql`, so it also works when applied
     /// steps have since been edited or removed.
-    pub async fn fresh<'c>(
-        &self,
-        db: impl IntoDatabaseExecutor<'c>,
-        consent: &Consent,
-    ) -> Result<Changes> {
+    pub async fn fresh<'c>(&self, db: impl IntoDatabaseExecutor<'c>, consent: &Consent) -> Result<Changes> {
         self.steps()?;
         let db = db.into_database_executor();
         let turn = Turn::wait(&db).await?;
         let outcome = self.wipe(&turn.db, consent).await;
         let reverted = turn.end(outcome).await?.reverted;
-        Ok(Changes {
-            reverted,
-            ..self.up(borrow(&db)).await?
-        })
+        Ok(Changes { reverted, ..self.up(borrow(&db)).await? })
     }
 
     async fn wipe(&self, db: &DatabaseTransaction, consent: &Consent) -> Result<Changes> {
@@ -91,9 +65,7 @@ impl History {
         if let Some(first) = applied.first() {
             self.check_may_revert(&ledger, first)?;
         }
-        Protected::find(db, &ledger, made_by(&applied), consent)
-            .await?
-            .refuse_any()?;
+        Protected::find(db, &ledger, made_by(&applied), consent).await?.refuse_any()?;
         objects::drop_all(db, made_by(&applied)).await?;
         let mut changes = Changes::default();
         for step in applied.iter().rev() {
@@ -104,11 +76,7 @@ impl History {
     }
 
     /// The steps to revert, latest first, each with its `down.sql`.
-    fn way_down<'a>(
-        &'a self,
-        ledger: &'a Ledger,
-        count: u32,
-    ) -> Result<Vec<(&'a Applied, &'a Script)>> {
+    fn way_down<'a>(&'a self, ledger: &'a Ledger, count: u32) -> Result<Vec<(&'a Applied, &'a Script)>> {
         ledger.pending(self)?;
         let steps = self.steps()?;
         let latest_first = ledger.of(self).into_iter().enumerate().rev();
@@ -121,9 +89,7 @@ impl History {
             self.check_may_revert(ledger, applied)?;
             let script = step.down().ok_or_else(|| {
                 let name = step.name();
-                Error::Refused(format!(
-                    "step {name} cannot be reverted; write steps/{name}/down.sql"
-                ))
+                Error::Refused(format!("step {name} cannot be reverted; write steps/{name}/down.sql"))
             })?;
             Ok((applied, script))
         });
@@ -133,10 +99,7 @@ impl History {
     /// An application's step may rest on any of Lastro's that came before it.
     fn check_may_revert(&self, ledger: &Ledger, step: &Applied) -> Result<()> {
         ledger.survey.check_may_migrate()?;
-        let mut since = ledger
-            .applied
-            .iter()
-            .skip_while(|it| !std::ptr::eq(*it, step));
+        let mut since = ledger.applied.iter().skip_while(|it| !std::ptr::eq(*it, step));
         match since.find(|it| self.base().is_none() && it.history != self.name()) {
             None => Ok(()),
             Some(above) => Err(Error::Refused(format!(
@@ -174,12 +137,7 @@ impl History {
     }
 
     /// Nothing can be taken back here, so rows in any table that the steps made are refused first.
-    async fn down_outside_transaction(
-        &self,
-        session: &Session,
-        count: u32,
-        consent: &Consent,
-    ) -> Result<Changes> {
+    async fn down_outside_transaction(&self, session: &Session, count: u32, consent: &Consent) -> Result<Changes> {
         let db = DatabaseExecutor::Connection(&session.db);
         let ledger = Ledger::read(&db).await?;
         let plan = self.way_down(&ledger, count)?;
@@ -194,9 +152,7 @@ impl History {
                 script::run_singly(&db, script).await?;
             }
             let turn = Turn::wait(&db).await?;
-            let outcome = self
-                .revert(&turn.db, &ledger, &[(step, script)], consent)
-                .await;
+            let outcome = self.revert(&turn.db, &ledger, &[(step, script)], consent).await;
             changes.reverted.extend(turn.end(outcome).await?.reverted);
         }
         Ok(changes)
@@ -211,8 +167,6 @@ fn borrow<'a>(db: &'a DatabaseExecutor<'_>) -> DatabaseExecutor<'a> {
     match db {
         DatabaseExecutor::Connection(pool) => DatabaseExecutor::Connection(pool),
         DatabaseExecutor::Transaction(transaction) => DatabaseExecutor::Transaction(transaction),
-        DatabaseExecutor::OwnedTransaction(transaction) => {
-            DatabaseExecutor::Transaction(transaction)
-        }
+        DatabaseExecutor::OwnedTransaction(transaction) => DatabaseExecutor::Transaction(transaction),
     }
 }

@@ -10,9 +10,7 @@ use crate::{Error, Fault, Result, Script};
 /// Sends the whole file at once.
 pub(crate) async fn run(db: &impl ConnectionTrait, script: &Script) -> Result<()> {
     let outcome = db.execute_unprepared(script.sql()).await;
-    outcome
-        .map(drop)
-        .map_err(|error| failure(script, line_of(&error, script.sql()), &error))
+    outcome.map(drop).map_err(|error| failure(script, line_of(&error, script.sql()), &error))
 }
 
 /// Sends its statements one by one, each its own transaction.
@@ -48,19 +46,10 @@ fn line_of(error: &DbErr, sql: &str) -> Option<usize> {
     let PgErrorPosition::Original(characters) = server_answer(error)?.position()? else {
         return None;
     };
-    Some(
-        1 + sql
-            .chars()
-            .take(characters)
-            .filter(|&it| it == '\n')
-            .count(),
-    )
+    Some(1 + sql.chars().take(characters).filter(|&it| it == '\n').count())
 }
 
 fn failure(script: &Script, line: Option<usize>, error: &DbErr) -> Error {
     let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-    Error::Step {
-        place: format!("{}{line}", script.path()),
-        fault: Fault::from(error),
-    }
+    Error::Step { place: format!("{}{line}", script.path()), fault: Fault::from(error) }
 }

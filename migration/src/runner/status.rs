@@ -67,9 +67,7 @@ impl History {
                 };
                 steps.push(line(&theirs.step, state, Some(theirs.applied_at.clone())));
             }
-            let pending = ours
-                .iter()
-                .filter(|step| applied.iter().all(|it| it.step != step.name()));
+            let pending = ours.iter().filter(|step| applied.iter().all(|it| it.step != step.name()));
             steps.extend(pending.map(|step| line(step.name(), State::Pending, None)));
         }
         Ok(Status { steps })
@@ -79,28 +77,17 @@ impl History {
 impl Status {
     /// Whether `up` would refuse this database, for an edited or a diverged step.
     pub fn has_conflict(&self) -> bool {
-        self.steps
-            .iter()
-            .any(|step| matches!(step.state, State::Edited | State::Diverged))
+        self.steps.iter().any(|step| matches!(step.state, State::Edited | State::Diverged))
     }
 }
 
 impl Display for Status {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        for StepStatus {
-            history,
-            step,
-            state,
-            ..
-        } in &self.steps
-        {
+        for StepStatus { history, step, state, .. } in &self.steps {
             let (word, remark) = match state {
                 State::Applied => ("applied", ""),
                 State::Pending => ("pending", ""),
-                State::Edited => (
-                    "edited",
-                    " (changed since it was applied; restore its files)",
-                ),
+                State::Edited => ("edited", " (changed since it was applied; restore its files)"),
                 State::Newer => ("newer", " (applied by a newer program)"),
                 State::Diverged => ("diverged", " (this program has another step in its place)"),
             };
@@ -131,17 +118,11 @@ pub struct Change {
 impl Changes {
     pub(super) fn add_applied(&mut self, history: &History, step: &str) {
         tracing::debug!(history = history.name(), step, "applied");
-        self.applied.push(Change {
-            history: history.name().into(),
-            step: step.into(),
-        });
+        self.applied.push(Change { history: history.name().into(), step: step.into() });
     }
 
     pub(super) fn add_reverted(&mut self, history: &History, step: &str) {
-        self.reverted.push(Change {
-            history: history.name().into(),
-            step: step.into(),
-        });
+        self.reverted.push(Change { history: history.name().into(), step: step.into() });
     }
 }
 

@@ -43,12 +43,7 @@ impl Survey {
     }
 
     fn check_server(&self) -> Result<()> {
-        let Self {
-            database,
-            encoding,
-            login,
-            ..
-        } = self;
+        let Self { database, encoding, login, .. } = self;
         let major = self.version / 10_000;
         Err(Error::Unsupported(if major < 15 {
             format!("this server is PostgreSQL {major}; upgrade it, as Lastro needs 15 or later")
@@ -57,12 +52,7 @@ impl Survey {
                 "database {database} is encoded in {encoding}, and Lastro needs UTF8; make one \
                  with: CREATE DATABASE name ENCODING 'UTF8' TEMPLATE template0"
             )
-        } else if let Some(LedgerAccess {
-            owner,
-            may_read: false,
-            ..
-        }) = &self.ledger
-        {
+        } else if let Some(LedgerAccess { owner, may_read: false, .. }) = &self.ledger {
             format!(
                 "{login} may not read lastro.migrations; log in as the owner, {owner}, or as the \
                  service role, whose grants the `roles` command repairs"
@@ -78,12 +68,7 @@ impl Survey {
         let creates = !(self.is_installed() || self.has_schema && self.has_extension);
         Err(Error::Unsupported(if self.read_only {
             format!("database {database} is read-only here; connect to the primary, for writing")
-        } else if let Some(LedgerAccess {
-            owner,
-            may_write: false,
-            ..
-        }) = &self.ledger
-        {
+        } else if let Some(LedgerAccess { owner, may_write: false, .. }) = &self.ledger {
             format!("{login} does not own Lastro's tables; migrate as their owner, {owner}")
         } else if creates && !self.may_create {
             format!(
@@ -103,11 +88,7 @@ impl Survey {
     /// Makes what precedes the first step: the extension, the schema and the runner's two tables.
     pub(super) async fn install(&self, db: &impl ConnectionTrait) -> Result<()> {
         if !self.has_extension {
-            let schema = if self.has_public {
-                "public"
-            } else {
-                "pg_catalog"
-            };
+            let schema = if self.has_public { "public" } else { "pg_catalog" };
             let create = format!("CREATE EXTENSION btree_gist SCHEMA {schema}");
             db.execute_unprepared(&create).await.map_err(|error| {
                 Error::Unsupported(format!(

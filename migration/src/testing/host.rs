@@ -33,14 +33,9 @@ impl Host {
     }
 
     async fn open() -> Result<Self> {
-        let (server, url) = match env::var("LASTRO_TEST_URL")
-            .ok()
-            .filter(|url| !url.trim().is_empty())
-        {
+        let (server, url) = match env::var("LASTRO_TEST_URL").ok().filter(|url| !url.trim().is_empty()) {
             Some(url) => {
-                check_superuser(&url)
-                    .await
-                    .map_err(|error| Error::Refused(format!("LASTRO_TEST_URL: {error}")))?;
+                check_superuser(&url).await.map_err(|error| Error::Refused(format!("LASTRO_TEST_URL: {error}")))?;
                 (None, url)
             }
             None => {
@@ -49,19 +44,10 @@ impl Host {
                 (Some(server), url)
             }
         };
-        let session = format!(
-            "lastro_test_{}",
-            &uuid::Uuid::new_v4().simple().to_string()[..12]
-        );
+        let session = format!("lastro_test_{}", &uuid::Uuid::new_v4().simple().to_string()[..12]);
         let pool = PgPoolOptions::new().min_connections(1).max_connections(8);
-        let lasting = pool
-            .idle_timeout(None)
-            .max_lifetime(None)
-            .acquire_timeout(std::time::Duration::from_secs(600));
-        let admin = lasting
-            .connect_with(options(&url)?.application_name(&session))
-            .await?
-            .into();
+        let lasting = pool.idle_timeout(None).max_lifetime(None).acquire_timeout(std::time::Duration::from_secs(600));
+        let admin = lasting.connect_with(options(&url)?.application_name(&session)).await?.into();
         let host = Self {
             server,
             admin,
@@ -79,20 +65,14 @@ impl Host {
 
     /// A name for a database of this process.
     pub(super) fn next_name(&self) -> String {
-        format!(
-            "{}_{}",
-            self.session,
-            self.names_given.fetch_add(1, Ordering::Relaxed)
-        )
+        format!("{}_{}", self.session, self.names_given.fetch_add(1, Ordering::Relaxed))
     }
 
     /// The URL for `role`, or for the superuser.
     pub(super) fn url(&self, role: Option<&str>, database: &str) -> String {
         let mut url = self.url.clone();
         let kept: Vec<_> = (self.url.query_pairs())
-            .filter(|(key, _)| {
-                key != "dbname" && (role.is_none() || key != "user" && key != "password")
-            })
+            .filter(|(key, _)| key != "dbname" && (role.is_none() || key != "user" && key != "password"))
             .collect();
         url.set_path(database);
         url.set_query(None);
@@ -102,14 +82,8 @@ impl Host {
         if let Some(role) = role {
             let password = self.password();
             // A URL without a host has no place for a user but its query.
-            if url
-                .set_username(role)
-                .and_then(|()| url.set_password(password.as_deref()))
-                .is_err()
-            {
-                url.query_pairs_mut()
-                    .append_pair("user", role)
-                    .extend_pairs(password.map(|it| ("password", it)));
+            if url.set_username(role).and_then(|()| url.set_password(password.as_deref())).is_err() {
+                url.query_pairs_mut().append_pair("user", role).extend_pairs(password.map(|it| ("password", it)));
             }
         }
         url.into()
@@ -117,33 +91,16 @@ impl Host {
 
     /// The password of the tests' roles: the same in every process, and as secret as the superuser's.
     fn password(&self) -> Option<String> {
-        let in_query = self
-            .url
-            .query_pairs()
-            .find(|(key, _)| key == "password")
-            .map(|(_, value)| value.into_owned());
-        let given = self
-            .url
-            .password()
-            .map(String::from)
-            .or(in_query)
-            .or_else(|| env::var("PGPASSWORD").ok())?;
-        self.server
-            .is_none()
-            .then(|| digest(["lastro test roles", &given]))
+        let in_query = self.url.query_pairs().find(|(key, _)| key == "password").map(|(_, value)| value.into_owned());
+        let given = self.url.password().map(String::from).or(in_query).or_else(|| env::var("PGPASSWORD").ok())?;
+        self.server.is_none().then(|| digest(["lastro test roles", &given]))
     }
 
     pub(super) async fn allow_login(&self, db: &impl ConnectionTrait, role: &str) -> Result<()> {
-        let password = self
-            .password()
-            .map_or("NULL".into(), |password| literal(&password));
+        let password = self.password().map_or("NULL".into(), |password| literal(&password));
         // Two sessions that alter one role at once fail.
         let lock = format!("SELECT pg_advisory_xact_lock(hashtext({}))", literal(role));
-        db.execute_unprepared(&format!(
-            "{lock}; ALTER ROLE {} LOGIN PASSWORD {password}",
-            quoted(role)
-        ))
-        .await?;
+        db.execute_unprepared(&format!("{lock}; ALTER ROLE {} LOGIN PASSWORD {password}", quoted(role))).await?;
         Ok(())
     }
 
@@ -156,9 +113,7 @@ impl Host {
         let drop = format!("DROP DATABASE IF EXISTS {} WITH (FORCE)", quoted(database));
         self.admin.execute_unprepared(&drop).await?;
         if let Some(roles) = ask::<Option<String>>(&self.admin, ROLES, [database.into()]).await? {
-            self.admin
-                .execute_unprepared(&format!("DROP ROLE IF EXISTS {roles}"))
-                .await?;
+            self.admin.execute_unprepared(&format!("DROP ROLE IF EXISTS {roles}")).await?;
         }
         Ok(())
     }
@@ -174,33 +129,20 @@ impl Host {
 }
 
 async fn start_server() -> Result<Server> {
-    let options = ServerOptions::default()
-        .setting("max_connections", "400")
-        .setting("autovacuum", "off");
+    let options = ServerOptions::default().setting("max_connections", "400").setting("autovacuum", "off");
     // Nextest gives each test a process of its own, and those of one run share a server.
     match env::var("NEXTEST_RUN_ID") {
-        Ok(run) => {
-            options
-                .share(&run, std::os::unix::process::parent_id())
-                .await
-        }
+        Ok(run) => options.share(&run, std::os::unix::process::parent_id()).await,
         Err(_) => options.start().await,
     }
 }
 
 async fn check_superuser(url: &str) -> Result<()> {
     let db = connect(url).await?;
-    let is_superuser = ask(
-        &db,
-        "SELECT to_json(current_setting('is_superuser')::boolean)",
-        [],
-    )
-    .await?;
+    let is_superuser = ask(&db, "SELECT to_json(current_setting('is_superuser')::boolean)", []).await?;
     db.close().await?;
     match is_superuser {
         true => Ok(()),
-        false => Err(Error::Refused(
-            "tests make databases and roles, so name a superuser".into(),
-        )),
+        false => Err(Error::Refused("tests make databases and roles, so name a superuser".into())),
     }
 }

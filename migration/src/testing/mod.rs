@@ -18,10 +18,7 @@ use crate::{History, Result};
 /// Each test has a runtime of its own that ends with it, so what tests share lives on this one.
 static BACKGROUND: LazyLock<Runtime> = LazyLock::new(|| {
     let mut builder = Builder::new_multi_thread();
-    builder
-        .worker_threads(1)
-        .thread_name("lastro-testing")
-        .enable_all();
+    builder.worker_threads(1).thread_name("lastro-testing").enable_all();
     builder.build().expect("the system gives a thread")
 });
 
@@ -59,13 +56,8 @@ struct Login {
 impl Login {
     /// The pool connects on first use.
     fn new(url: String) -> Result<Self> {
-        let pool = PgPoolOptions::new()
-            .max_connections(32)
-            .connect_lazy_with(options(&url)?);
-        Ok(Self {
-            url,
-            pool: pool.into(),
-        })
+        let pool = PgPoolOptions::new().max_connections(32).connect_lazy_with(options(&url)?);
+        Ok(Self { url, pool: pool.into() })
     }
 }
 
@@ -98,9 +90,7 @@ impl TestDatabase {
                 name,
             })
         });
-        joined(taken)
-            .await
-            .unwrap_or_else(|error| panic!("no test database: {error}"))
+        joined(taken).await.unwrap_or_else(|error| panic!("no test database: {error}"))
     }
 
     /// The database's name.
@@ -141,9 +131,7 @@ impl TestDatabase {
     /// Lets [`TestDatabase::service`] log in to a database that began empty and is now migrated.
     pub async fn allow_service_login(&self) -> Result<()> {
         let roles = crate::roles::review(self.superuser()).await?.roles;
-        self.host
-            .allow_login(self.superuser(), &roles.service)
-            .await
+        self.host.allow_login(self.superuser(), &roles.service).await
     }
 
     /// The programs of the temporary server, or those installed if the server is an existing one.
@@ -169,8 +157,6 @@ impl Drop for TestDatabase {
 
 impl std::fmt::Debug for TestDatabase {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("TestDatabase")
-            .field("name", &self.name)
-            .finish_non_exhaustive()
+        f.debug_struct("TestDatabase").field("name", &self.name).finish_non_exhaustive()
     }
 }

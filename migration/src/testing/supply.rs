@@ -25,19 +25,11 @@ struct Supply {
 }
 
 /// Gives the name of a new database, and that of its service role.
-pub(super) async fn take(
-    host: &'static Host,
-    history: Option<History>,
-) -> Result<(String, String)> {
+pub(super) async fn take(host: &'static Host, history: Option<History>) -> Result<(String, String)> {
     static SWEPT: OnceCell<()> = OnceCell::const_new();
     let name = host.next_name();
     let service = match history {
-        Some(history) => {
-            Supply::of(host, &history)
-                .await?
-                .hand_out(host, &name)
-                .await?
-        }
+        Some(history) => Supply::of(host, &history).await?.hand_out(host, &name).await?,
         None => {
             template::create_empty(host, &name).await?;
             format!("{name}_service")
@@ -62,11 +54,7 @@ impl Supply {
             return Ok(supply.clone());
         }
         let roles = template::ensure(host, &template, history).await?;
-        let supply = Arc::new(Self {
-            template: template.clone(),
-            roles,
-            taken: Notify::new(),
-        });
+        let supply = Arc::new(Self { template: template.clone(), roles, taken: Notify::new() });
         // On an existing server, spares would be left behind.
         if host.server.is_some() {
             tokio::spawn(supply.clone().keep_stocked(host));
@@ -82,21 +70,14 @@ impl Supply {
         self.taken.notify_one();
         // This grant is what makes the template's roles the copy's own.
         let roles = self.roles.both().map(quoted).join(", ");
-        host.admin
-            .execute_unprepared(&format!("GRANT CONNECT ON DATABASE {name} TO {roles}"))
-            .await?;
+        host.admin.execute_unprepared(&format!("GRANT CONNECT ON DATABASE {name} TO {roles}")).await?;
         Ok(self.roles.service.clone())
     }
 
     async fn take_spare(&self, host: &Host, name: &str) -> Result<bool> {
         for spare in self.spares(host).await? {
             // It fails if another test was quicker.
-            if host
-                .admin
-                .execute_unprepared(&format!("ALTER DATABASE {spare} RENAME TO {name}"))
-                .await
-                .is_ok()
-            {
+            if host.admin.execute_unprepared(&format!("ALTER DATABASE {spare} RENAME TO {name}")).await.is_ok() {
                 return Ok(true);
             }
         }
@@ -104,7 +85,8 @@ impl Supply {
     }
 
     async fn spares(&self, host: &Host) -> Result<Vec<String>> {
-        const SPARE: &str = "SELECT coalesce(json_agg(datname), '[]') FROM pg_database WHERE starts_with(datname, $1 || '_')";
+        const SPARE: &str =
+            "SELECT coalesce(json_agg(datname), '[]') FROM pg_database WHERE starts_with(datname, $1 || '_')";
         ask(&host.admin, SPARE, [self.template.as_str().into()]).await
     }
 
@@ -114,11 +96,7 @@ impl Supply {
         for wanted in (1..SPARES).chain(std::iter::repeat(SPARES)) {
             self.taken.notified().await;
             while self.spares(host).await?.len() < wanted {
-                let spare = format!(
-                    "{}_{}",
-                    self.template,
-                    &uuid::Uuid::new_v4().simple().to_string()[..12]
-                );
+                let spare = format!("{}_{}", self.template, &uuid::Uuid::new_v4().simple().to_string()[..12]);
                 template::copy(host, &self.template, &spare).await?;
             }
         }

@@ -31,23 +31,17 @@ pub(super) fn name(history: &History) -> Result<String> {
 
 /// Builds the template unless some process has, and gives its roles.
 pub(super) async fn ensure(host: &Host, name: &str, history: &History) -> Result<Roles> {
-    const LABEL: &str =
-        "SELECT shobj_description(oid, 'pg_database')::json FROM pg_database WHERE datname = $1";
+    const LABEL: &str = "SELECT shobj_description(oid, 'pg_database')::json FROM pg_database WHERE datname = $1";
     let turn = host.admin.begin().await?;
-    turn.execute_unprepared(&format!("SELECT pg_advisory_xact_lock(hashtext('{name}'))"))
-        .await?;
+    turn.execute_unprepared(&format!("SELECT pg_advisory_xact_lock(hashtext('{name}'))")).await?;
     let roles = match ask::<Option<Label>>(&turn, LABEL, [name.into()]).await? {
         Some(label) => label.roles,
         None => build(host, name, history).await?,
     };
-    let used_at = SystemTime::now()
-        .duration_since(UNIX_EPOCH)
-        .unwrap_or_default()
-        .as_secs();
+    let used_at = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
     let label = Label { roles, used_at };
     let comment = literal(&serde_json::json!(label).to_string());
-    turn.execute_unprepared(&format!("COMMENT ON DATABASE {name} IS {comment}"))
-        .await?;
+    turn.execute_unprepared(&format!("COMMENT ON DATABASE {name} IS {comment}")).await?;
     host.allow_login(&turn, &label.roles.service).await?;
     turn.commit().await?;
     Ok(label.roles)
@@ -68,9 +62,7 @@ async fn build(host: &Host, name: &str, history: &History) -> Result<Roles> {
     }
     let roles = migrated?.roles;
     // One connection left on a template would make every copy fail.
-    host.admin
-        .execute_unprepared(&format!("ALTER DATABASE {name} ALLOW_CONNECTIONS false"))
-        .await?;
+    host.admin.execute_unprepared(&format!("ALTER DATABASE {name} ALLOW_CONNECTIONS false")).await?;
     Ok(roles)
 }
 
@@ -79,10 +71,6 @@ pub(super) async fn create_empty(host: &Host, name: &str) -> Result<()> {
 }
 
 pub(super) async fn copy(host: &Host, template: &str, name: &str) -> Result<()> {
-    host.admin
-        .execute_unprepared(&format!(
-            "CREATE DATABASE {name} OWNER {OWNER} TEMPLATE {template}"
-        ))
-        .await?;
+    host.admin.execute_unprepared(&format!("CREATE DATABASE {name} OWNER {OWNER} TEMPLATE {template}")).await?;
     Ok(())
 }

@@ -29,9 +29,7 @@ pub(super) async fn findings(
 ) -> Result<Vec<Finding>> {
     // Beside a parent whose rows are hidden, every sound child would be listed for deletion.
     let tables = [expected.bare_names(Kind::Table).into()];
-    if let Some(hidden) =
-        ask::<Option<Vec<String>>>(reading, include_str!("hidden.sql"), tables).await?
-    {
+    if let Some(hidden) = ask::<Option<Vec<String>>>(reading, include_str!("hidden.sql"), tables).await? {
         return Ok(vec![Finding::new(
             Problem::Changed,
             format!("rows of {}", hidden.join(", ")),
@@ -43,10 +41,7 @@ pub(super) async fn findings(
     let scanning = reading.begin().await?;
     scanning.execute_unprepared(WITHOUT_INDEXES).await?;
     let mut findings = Vec::new();
-    for table in expected
-        .tables()
-        .filter(|table| actual.contains(&Key::table(table)))
-    {
+    for table in expected.tables().filter(|table| actual.contains(&Key::table(table))) {
         findings.extend(breaches(&scanning, searches(&scanning, expected, table).await?).await?);
     }
     scanning.rollback().await?;
@@ -56,52 +51,25 @@ pub(super) async fn findings(
     Ok(findings)
 }
 
-async fn searches(
-    reading: &DatabaseTransaction,
-    expected: &Catalog,
-    table: &str,
-) -> Result<Vec<Search>> {
-    let conditions: Vec<_> = expected
-        .on(table)
-        .filter_map(|(key, object)| Some((key, breach_in_row(key, object)?)))
-        .collect();
+async fn searches(reading: &DatabaseTransaction, expected: &Catalog, table: &str) -> Result<Vec<Search>> {
+    let conditions: Vec<_> =
+        expected.on(table).filter_map(|(key, object)| Some((key, breach_in_row(key, object)?))).collect();
     // One scan clears a sound table of all its rules about single rows.
-    let any: Vec<_> = conditions
-        .iter()
-        .map(|(_, condition)| condition.as_str())
-        .chain(["false"])
-        .collect();
-    let suspect = count(
-        reading,
-        &format!("SELECT FROM {table} WHERE {} LIMIT 1", any.join(" OR ")),
-    )
-    .await?
-        != Ok(0);
+    let any: Vec<_> = conditions.iter().map(|(_, condition)| condition.as_str()).chain(["false"]).collect();
+    let suspect = count(reading, &format!("SELECT FROM {table} WHERE {} LIMIT 1", any.join(" OR "))).await? != Ok(0);
     let in_rows = conditions
         .iter()
         .filter(|_| suspect)
-        .map(|(key, condition)| {
-            (
-                key.to_string(),
-                format!("SELECT * FROM {table} WHERE {condition}"),
-            )
-        });
-    let across_rows = expected
-        .on(table)
-        .filter_map(|(key, object)| Some((key.to_string(), breaches_across_rows(key, object)?)));
+        .map(|(key, condition)| (key.to_string(), format!("SELECT * FROM {table} WHERE {condition}")));
+    let across_rows =
+        expected.on(table).filter_map(|(key, object)| Some((key.to_string(), breaches_across_rows(key, object)?)));
     Ok(in_rows.chain(across_rows).collect())
 }
 
 fn audits(history: &History) -> Vec<Search> {
-    let rules = history
-        .layers()
-        .into_iter()
-        .filter_map(History::schema)
-        .flat_map(Schema::rules);
+    let rules = history.layers().into_iter().filter_map(History::schema).flat_map(Schema::rules);
     let audits = rules.filter_map(|(table, declared)| match &declared.enforcement {
-        Enforcement::Sidecar {
-            audit: Some(query), ..
-        } => Some((
+        Enforcement::Sidecar { audit: Some(query), .. } => Some((
             format!("rule {} of {}", declared.rule.name(), table.name),
             query.trim().trim_end_matches(';').into(),
         )),
@@ -121,17 +89,8 @@ async fn breaches(reading: &DatabaseTransaction, searches: Vec<Search>) -> Resul
                 format!("rows or columns on which it cannot be evaluated (SQLSTATE {code})")
             }
         };
-        let advice = format!(
-            "-- Mend or delete the rows that this lists:\n-- {};",
-            query.replace('\n', "\n-- ")
-        );
-        findings.push(Finding::new(
-            Problem::Broken,
-            object,
-            "no row that breaks it",
-            found,
-            advice,
-        ));
+        let advice = format!("-- Mend or delete the rows that this lists:\n-- {};", query.replace('\n', "\n-- "));
+        findings.push(Finding::new(Problem::Broken, object, "no row that breaks it", found, advice));
     }
     Ok(findings)
 }
@@ -140,19 +99,11 @@ async fn breaches(reading: &DatabaseTransaction, searches: Vec<Search>) -> Resul
 /// quote a value, so it is left out.
 async fn count(reading: &DatabaseTransaction, query: &str) -> Result<Result<u64, String>> {
     let savepoint = reading.begin().await?;
-    let counted = ask(
-        &savepoint,
-        &format!("SELECT to_json(count(*)) FROM ({query}\n) AS breaches"),
-        [],
-    )
-    .await;
+    let counted = ask(&savepoint, &format!("SELECT to_json(count(*)) FROM ({query}\n) AS breaches"), []).await;
     savepoint.rollback().await?;
     match counted {
         Err(Error::Database(fault)) => match fault.code.as_deref() {
-            Some(code)
-                if !fault.is_lack_of_privilege()
-                    && ["22", "42"].iter().any(|class| code.starts_with(class)) =>
-            {
+            Some(code) if !fault.is_lack_of_privilege() && ["22", "42"].iter().any(|class| code.starts_with(class)) => {
                 Ok(Err(code.into()))
             }
             _ => Err(Error::Database(fault)),
@@ -164,9 +115,7 @@ async fn count(reading: &DatabaseTransaction, query: &str) -> Result<Result<u64,
 fn breach_in_row(key: &Key, object: &Object) -> Option<String> {
     match key.kind {
         Kind::Column if Column::of(object).not_null => Some(format!("{} IS NULL", key.name)),
-        Kind::Check => {
-            text::group(&object.definition).map(|(_, condition, _)| format!("NOT ({condition})"))
-        }
+        Kind::Check => text::group(&object.definition).map(|(_, condition, _)| format!("NOT ({condition})")),
         _ => None,
     }
 }
@@ -180,24 +129,13 @@ fn breaches_across_rows(key: &Key, object: &Object) -> Option<String> {
     let elements = index.elements.join(", ");
     let mut covered = Vec::from_iter(index.predicate.map(str::to_owned));
     covered.extend((!index.nulls_collide).then(|| format!("num_nulls({elements}) = 0")));
-    let covered = if covered.is_empty() {
-        String::new()
-    } else {
-        format!(" WHERE {}", covered.join(" AND "))
-    };
+    let covered = if covered.is_empty() { String::new() } else { format!(" WHERE {}", covered.join(" AND ")) };
     if index.unique {
-        return Some(format!(
-            "SELECT {elements} FROM {table}{covered} GROUP BY {elements} HAVING count(*) > 1"
-        ));
+        return Some(format!("SELECT {elements} FROM {table}{covered} GROUP BY {elements} HAVING count(*) > 1"));
     }
-    let names: Vec<_> = (1..=index.operators.len())
-        .map(|place| format!("e{place}"))
-        .collect();
-    let conflict: Vec<_> = names
-        .iter()
-        .zip(&index.operators)
-        .map(|(name, operator)| format!("a.{name} {operator} b.{name}"))
-        .collect();
+    let names: Vec<_> = (1..=index.operators.len()).map(|place| format!("e{place}")).collect();
+    let conflict: Vec<_> =
+        names.iter().zip(&index.operators).map(|(name, operator)| format!("a.{name} {operator} b.{name}")).collect();
     (key.kind == Kind::Exclusion).then(|| {
         format!(
             "WITH covered (place, {}) AS (SELECT ctid, {elements} FROM {table}{covered})\n\
@@ -209,22 +147,10 @@ fn breaches_across_rows(key: &Key, object: &Object) -> Option<String> {
 }
 
 fn orphans(table: &str, key: &ForeignKey<'_>) -> String {
-    let own: Vec<_> = key
-        .columns
-        .iter()
-        .map(|column| format!("child.{column}"))
-        .collect();
-    let same: Vec<_> = key
-        .target_columns
-        .iter()
-        .zip(&own)
-        .map(|(column, own)| format!("parent.{column} = {own}"))
-        .collect();
-    let checked = if text::mentions(key.options, "FULL") {
-        format!("< {}", own.len())
-    } else {
-        "= 0".into()
-    };
+    let own: Vec<_> = key.columns.iter().map(|column| format!("child.{column}")).collect();
+    let same: Vec<_> =
+        key.target_columns.iter().zip(&own).map(|(column, own)| format!("parent.{column} = {own}")).collect();
+    let checked = if text::mentions(key.options, "FULL") { format!("< {}", own.len()) } else { "= 0".into() };
     format!(
         "SELECT * FROM {table} child WHERE num_nulls({}) {checked}\n\
          AND NOT EXISTS (SELECT FROM {} parent WHERE {})",

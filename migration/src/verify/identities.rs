@@ -14,10 +14,7 @@ const SEQUENCE: &str = "
     WHERE seqrelid = (SELECT pg_get_serial_sequence($1, $2)::regclass)
       AND seqincrement > 0 AND NOT seqcycle AND has_table_privilege(seqrelid, 'SELECT')";
 
-pub(super) async fn findings(
-    reading: &DatabaseTransaction,
-    actual: &Catalog,
-) -> Result<Vec<Finding>> {
+pub(super) async fn findings(reading: &DatabaseTransaction, actual: &Catalog) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     for (key, column) in actual.of_kind(Kind::Column) {
         if !matches!(Column::of(column).fill, Fill::Identity(_)) {

@@ -68,13 +68,9 @@ async fn examine(
             )
             .await?,
         );
-        report
-            .findings
-            .extend(grants(&reading, &expected, &actual).await?);
+        report.findings.extend(grants(&reading, &expected, &actual).await?);
         if with_data {
-            report
-                .findings
-                .extend(data::findings(&reading, history, &expected, &actual).await?);
+            report.findings.extend(data::findings(&reading, history, &expected, &actual).await?);
         }
     }
     reading.rollback().await?;
@@ -82,11 +78,7 @@ async fn examine(
 }
 
 /// Whether the database has had every step.
-async fn steps(
-    reading: &DatabaseTransaction,
-    history: &History,
-    report: &mut Report,
-) -> Result<bool> {
+async fn steps(reading: &DatabaseTransaction, history: &History, report: &mut Report) -> Result<bool> {
     let mut complete = true;
     for step in history.status(reading).await?.steps {
         let object = format!("step {} of {}", step.step, step.history);
@@ -100,57 +92,24 @@ async fn steps(
                 continue;
             }
             State::Pending => (Problem::Missing, "pending", "-- Run `up`."),
-            State::Edited => (
-                Problem::Changed,
-                "applied from other files",
-                "-- Restore the step's files as they were applied.",
-            ),
-            State::Diverged => (
-                Problem::Unexpected,
-                "in the place of another",
-                "-- Use the program that applied it.",
-            ),
+            State::Edited => {
+                (Problem::Changed, "applied from other files", "-- Restore the step's files as they were applied.")
+            }
+            State::Diverged => (Problem::Unexpected, "in the place of another", "-- Use the program that applied it."),
         };
         complete &= step.state == State::Edited;
-        report.findings.push(Finding::new(
-            problem,
-            object,
-            "applied as this program has it",
-            found,
-            advice,
-        ));
+        report.findings.push(Finding::new(problem, object, "applied as this program has it", found, advice));
     }
     Ok(complete)
 }
 
-async fn grants(
-    reading: &DatabaseTransaction,
-    expected: &Catalog,
-    actual: &Catalog,
-) -> Result<Vec<Finding>> {
+async fn grants(reading: &DatabaseTransaction, expected: &Catalog, actual: &Catalog) -> Result<Vec<Finding>> {
     // The tenant role's grants follow the policy that a table has, so they say nothing until that is right.
-    let policies = expected
-        .of_kind(Kind::Policy)
-        .filter(|(key, policy)| actual.get(key) != Some(policy));
-    let unsettled: BTreeSet<_> = policies
-        .map(|(key, _)| text::unquote(&key.parent))
-        .collect();
+    let policies = expected.of_kind(Kind::Policy).filter(|(key, policy)| actual.get(key) != Some(policy));
+    let unsettled: BTreeSet<_> = policies.map(|(key, _)| text::unquote(&key.parent)).collect();
     let drift = roles::drift(reading).await?.into_iter();
     Ok(drift
-        .filter(|drift| {
-            drift
-                .table
-                .as_ref()
-                .is_none_or(|table| !unsettled.contains(&text::unquote(table)))
-        })
-        .map(|drift| {
-            Finding::new(
-                Problem::Changed,
-                drift.object,
-                drift.expected,
-                drift.found,
-                drift.repair,
-            )
-        })
+        .filter(|drift| drift.table.as_ref().is_none_or(|table| !unsettled.contains(&text::unquote(table))))
+        .map(|drift| Finding::new(Problem::Changed, drift.object, drift.expected, drift.found, drift.repair))
         .collect())
 }

@@ -73,36 +73,19 @@ impl Report {
 
     /// Every repair, as one script.
     pub fn repair(&self) -> String {
-        self.findings
-            .iter()
-            .map(|finding| format!("{}\n", finding.repair))
-            .collect()
+        self.findings.iter().map(|finding| format!("{}\n", finding.repair)).collect()
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Finding {
-            problem,
-            object,
-            expected,
-            found,
-            repair,
-        } in &self.findings
-        {
+        for Finding { problem, object, expected, found, repair } in &self.findings {
             writeln!(f, "{}: {object}", format!("{problem:?}").to_lowercase())?;
             // The repair is not indented: pasted, that would change the body of a function.
             let indented = |text: &str| text.replace('\n', "\n    ");
-            writeln!(
-                f,
-                "  expected: {}\n  found:    {}\n  repair:\n{repair}\n",
-                indented(expected),
-                indented(found)
-            )?;
+            writeln!(f, "  expected: {}\n  found:    {}\n  repair:\n{repair}\n", indented(expected), indented(found))?;
         }
-        self.notes
-            .iter()
-            .try_for_each(|note| writeln!(f, "note: {note}"))?;
+        self.notes.iter().try_for_each(|note| writeln!(f, "note: {note}"))?;
         match self.findings.len() {
             0 => writeln!(f, "the database enforces everything in the snapshot"),
             1 => writeln!(f, "1 finding"),

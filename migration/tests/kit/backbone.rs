@@ -14,37 +14,18 @@ use crate::project::{assert_same, run, value};
 #[tokio::test]
 async fn the_entities_and_the_steps_agree() {
     let scratch = TestDatabase::empty().await;
-    let report = generate(
-        &History::lastro(),
-        lastro_entity::schema(),
-        Request::Check,
-        scratch.owner(),
-    )
-    .await
-    .unwrap();
+    let report = generate(&History::lastro(), lastro_entity::schema(), Request::Check, scratch.owner()).await.unwrap();
     assert!(report.is_clean(), "{report}");
 }
 
 #[test]
 fn the_reference_is_what_docs_writes() {
-    let pages = docs::pages(
-        lastro_entity::schema(),
-        &Catalog::snapshot_of(&History::lastro()).unwrap(),
-    );
+    let pages = docs::pages(lastro_entity::schema(), &Catalog::snapshot_of(&History::lastro()).unwrap());
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/reference");
     let stale: Vec<_> = docs::stale(&folder, &pages).unwrap().into_keys().collect();
     assert!(stale.is_empty(), "run `generate` to refresh {stale:?}");
-    for (_, declared) in lastro_entity::schema()
-        .rules()
-        .filter(|(_, it)| !it.rule.name().ends_with("_idx"))
-    {
-        assert!(
-            pages
-                .values()
-                .any(|page| page.contains(declared.rule.name())),
-            "{}",
-            declared.rule
-        );
+    for (_, declared) in lastro_entity::schema().rules().filter(|(_, it)| !it.rule.name().ends_with("_idx")) {
+        assert!(pages.values().any(|page| page.contains(declared.rule.name())), "{}", declared.rule);
     }
 }
 
@@ -72,26 +53,14 @@ fn needs_sidecar(older: &Catalog, change: &Change<'_>) -> bool {
 
 /// The functions that are new since `older`, and that no trigger, policy or kit procedure calls, even through others.
 fn idle_functions<'a>(catalog: &'a Catalog, older: &Catalog) -> Vec<&'a str> {
-    let is_procedure =
-        |object: &Object| object.definition.starts_with("CREATE OR REPLACE PROCEDURE");
-    let guards = catalog.iter().filter(|(key, object)| {
-        matches!(key.kind, Kind::Trigger | Kind::Policy) || is_procedure(object)
-    });
+    let is_procedure = |object: &Object| object.definition.starts_with("CREATE OR REPLACE PROCEDURE");
+    let guards =
+        catalog.iter().filter(|(key, object)| matches!(key.kind, Kind::Trigger | Kind::Policy) || is_procedure(object));
     let mut callers: Vec<_> = guards.map(|(_, object)| object).collect();
-    let mut idle: Vec<_> = catalog
-        .of_kind(Kind::Function)
-        .filter(|(key, _)| !older.contains(key))
-        .collect();
+    let mut idle: Vec<_> = catalog.of_kind(Kind::Function).filter(|(key, _)| !older.contains(key)).collect();
     while let Some(caller) = callers.pop() {
-        let is_called = |key: &Key| {
-            caller
-                .definition
-                .contains(key.parent.split_inclusive('(').next().unwrap())
-        };
-        callers.extend(
-            idle.extract_if(.., |(key, _)| is_called(key))
-                .map(|(_, function)| function),
-        );
+        let is_called = |key: &Key| caller.definition.contains(key.parent.split_inclusive('(').next().unwrap());
+        callers.extend(idle.extract_if(.., |(key, _)| is_called(key)).map(|(_, function)| function));
     }
     idle.iter().map(|(key, _)| key.parent.as_str()).collect()
 }
@@ -109,13 +78,7 @@ async fn the_sidecar_holds_only_what_no_entity_can_declare_and_the_steps_all_the
         let older = read(&db).await;
         run(&db, step.up().sql()).await;
         let (mut so_far, other) = (read(&db).await, value(&db, OTHER).await);
-        assert_eq!(
-            older
-                .diff(&so_far)
-                .iter()
-                .find(|change| needs_sidecar(&older, change)),
-            None
-        );
+        assert_eq!(older.diff(&so_far).iter().find(|change| needs_sidecar(&older, change)), None);
         for file in step.sidecar() {
             run(&db, file.sql()).await;
             let now = read(&db).await;
@@ -127,29 +90,17 @@ async fn the_sidecar_holds_only_what_no_entity_can_declare_and_the_steps_all_the
                     Kind::Policy | Kind::RowSecurity => "policies.sql",
                     _ => "",
                 };
-                let belongs = change.from.is_none()
-                    && needs_sidecar(&older, &change)
-                    && file.path().ends_with(place);
+                let belongs = change.from.is_none() && needs_sidecar(&older, &change) && file.path().ends_with(place);
                 assert!(belongs, "{} may not hold {}", file.path(), change.key);
             }
             assert_eq!(value(&db, OTHER).await, other, "{}", file.path());
             so_far = now;
         }
-        assert_eq!(
-            idle_functions(&so_far, &older),
-            [""; 0],
-            "these guard nothing: move them to functions.sql"
-        );
+        assert_eq!(idle_functions(&so_far, &older), [""; 0], "these guard nothing: move them to functions.sql");
         if let Some(functions) = step.functions() {
             run(&db, functions.sql()).await;
             let now = read(&db).await;
-            assert_eq!(
-                so_far
-                    .diff(&now)
-                    .iter()
-                    .find(|change| change.key.kind != Kind::Function),
-                None
-            );
+            assert_eq!(so_far.diff(&now).iter().find(|change| change.key.kind != Kind::Function), None);
         }
     }
 }
@@ -161,11 +112,7 @@ async fn each_way_down_undoes_its_step_and_its_sidecar() {
     let mut taken = Vec::new();
     for step in history.steps().unwrap() {
         taken.push((step, read(&db).await));
-        for script in [step.up()]
-            .into_iter()
-            .chain(step.sidecar())
-            .chain(step.functions())
-        {
+        for script in [step.up()].into_iter().chain(step.sidecar()).chain(step.functions()) {
             run(&db, script.sql()).await;
         }
     }
@@ -178,56 +125,24 @@ async fn each_way_down_undoes_its_step_and_its_sidecar() {
 #[tokio::test]
 async fn the_census_is_what_postgresql_counts_and_leaves_other_tables_out() {
     let db = TestDatabase::new().await;
-    run(
-        db.owner(),
-        "CREATE TABLE public.other (id int UNIQUE CHECK (id > 0))",
-    )
-    .await;
+    run(db.owner(), "CREATE TABLE public.other (id int UNIQUE CHECK (id > 0))").await;
     let found = census(db.service(), &History::lastro()).await.unwrap();
     let constraints = "pg_constraint WHERE connamespace = 'lastro'::regnamespace AND";
     let indexes = "pg_indexes WHERE schemaname = 'lastro' AND tablename <> 'roles' AND indexdef LIKE 'CREATE UNIQUE%'";
     for (count, rows) in [
-        (
-            found.tables + 2,
-            "pg_tables WHERE schemaname = 'lastro'".into(),
-        ),
+        (found.tables + 2, "pg_tables WHERE schemaname = 'lastro'".into()),
         (found.foreign_keys, format!("{constraints} contype = 'f'")),
-        (
-            found.composite_foreign_keys,
-            format!("{constraints} contype = 'f' AND cardinality(conkey) > 1"),
-        ),
+        (found.composite_foreign_keys, format!("{constraints} contype = 'f' AND cardinality(conkey) > 1")),
         (found.checks, format!("{constraints} contype = 'c'")),
         (found.uniques, format!("{constraints} contype = 'u'")),
         (found.exclusions, format!("{constraints} contype = 'x'")),
-        (
-            found.unique_indexes,
-            format!("{indexes} AND indexname NOT IN (SELECT conname FROM pg_constraint)"),
-        ),
-        (
-            found.partial_unique_indexes,
-            format!("{indexes} AND indexdef LIKE '%WHERE%'"),
-        ),
-        (
-            found.triggers,
-            "pg_trigger WHERE NOT tgisinternal AND NOT tginitdeferred".into(),
-        ),
-        (
-            found.deferred_triggers,
-            "pg_trigger WHERE tginitdeferred".into(),
-        ),
-        (
-            found.generated_columns,
-            "pg_attribute WHERE attgenerated = 's'".into(),
-        ),
-        (
-            found.policies,
-            "pg_policy WHERE polname = 'lastro_tenant'".into(),
-        ),
+        (found.unique_indexes, format!("{indexes} AND indexname NOT IN (SELECT conname FROM pg_constraint)")),
+        (found.partial_unique_indexes, format!("{indexes} AND indexdef LIKE '%WHERE%'")),
+        (found.triggers, "pg_trigger WHERE NOT tgisinternal AND NOT tginitdeferred".into()),
+        (found.deferred_triggers, "pg_trigger WHERE tginitdeferred".into()),
+        (found.generated_columns, "pg_attribute WHERE attgenerated = 's'".into()),
+        (found.policies, "pg_policy WHERE polname = 'lastro_tenant'".into()),
     ] {
-        assert_eq!(
-            count.to_string(),
-            value(db.owner(), &format!("SELECT count(*) FROM {rows}")).await,
-            "{rows}"
-        );
+        assert_eq!(count.to_string(), value(db.owner(), &format!("SELECT count(*) FROM {rows}")).await, "{rows}");
     }
 }

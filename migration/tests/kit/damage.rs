@@ -20,22 +20,9 @@ pub async fn each(kinds: &[Kind], ways: impl Fn(&Key, &Object, u32) -> Vec<Strin
     let version = db.programs().await.unwrap().major();
     let backbone = Catalog::expected_by(&History::lastro()).unwrap();
     let objects = backbone.iter().filter(|(key, _)| kinds.contains(&key.kind));
-    let damages = objects.flat_map(|(key, object)| {
-        ways(key, object, version)
-            .into_iter()
-            .map(move |sql| (key, sql))
-    });
-    all(
-        &db,
-        damages
-            .map(|(key, sql)| Damage {
-                table: key.parent.clone(),
-                named: key.to_string(),
-                sql,
-            })
-            .collect(),
-    )
-    .await;
+    let damages = objects.flat_map(|(key, object)| ways(key, object, version).into_iter().map(move |sql| (key, sql)));
+    all(&db, damages.map(|(key, sql)| Damage { table: key.parent.clone(), named: key.to_string(), sql }).collect())
+        .await;
 }
 
 pub struct Damage {
@@ -75,10 +62,7 @@ pub async fn all(db: &TestDatabase, mut waiting: VecDeque<Damage>) {
         let report = verify(&transaction, &history).await.unwrap();
         for Damage { named, sql, .. } in &round {
             assert!(
-                report
-                    .findings
-                    .iter()
-                    .any(|finding| finding.object == *named),
+                report.findings.iter().any(|finding| finding.object == *named),
                 "{named} is not named after {sql}:\n{report}"
             );
         }

@@ -5,36 +5,20 @@ use lastro_migration::catalog::{Key, Kind};
 use crate::damage::{IF_POSSIBLE, each};
 
 /// Drops a constraint, renames it, and replaces it with each of these.
-fn constraint(
-    Key { parent, name, .. }: &Key,
-    replacements: impl IntoIterator<Item = String>,
-) -> Vec<String> {
+fn constraint(Key { parent, name, .. }: &Key, replacements: impl IntoIterator<Item = String>) -> Vec<String> {
     let drop = format!("ALTER TABLE {parent} DROP CONSTRAINT {name} CASCADE");
-    let replaced = replacements
-        .into_iter()
-        .map(|sql| format!("{drop}, ADD CONSTRAINT {name} {sql}"));
-    replaced
-        .chain([
-            drop.clone(),
-            format!("ALTER TABLE {parent} RENAME CONSTRAINT {name} TO {name}_old"),
-        ])
-        .collect()
+    let replaced = replacements.into_iter().map(|sql| format!("{drop}, ADD CONSTRAINT {name} {sql}"));
+    replaced.chain([drop.clone(), format!("ALTER TABLE {parent} RENAME CONSTRAINT {name} TO {name}_old")]).collect()
 }
 
 fn invalidated(key: &Key) -> String {
-    format!(
-        "UPDATE pg_index SET indisvalid = false WHERE indexrelid = 'lastro.{}'::regclass",
-        key.name
-    )
+    format!("UPDATE pg_index SET indisvalid = false WHERE indexrelid = 'lastro.{}'::regclass", key.name)
 }
 
 #[tokio::test]
 async fn a_dropped_or_unlogged_table_is_named_and_mended() {
     each(&[Kind::Table], |Key { parent, .. }, _, _| {
-        vec![
-            format!("DROP TABLE {parent} CASCADE"),
-            format!("{IF_POSSIBLE} ALTER TABLE {parent} SET UNLOGGED"),
-        ]
+        vec![format!("DROP TABLE {parent} CASCADE"), format!("{IF_POSSIBLE} ALTER TABLE {parent} SET UNLOGGED")]
     })
     .await;
 }
@@ -48,9 +32,7 @@ async fn a_dropped_or_retyped_column_is_named_and_mended() {
             ("integer", "bigint"),
             ("timestamp", "timestamptz(0)"),
         ];
-        let types = retyped
-            .iter()
-            .filter(|(from, _)| column.definition.starts_with(from));
+        let types = retyped.iter().filter(|(from, _)| column.definition.starts_with(from));
         types
             .map(|(_, to)| format!("{IF_POSSIBLE} ALTER TABLE {parent} ALTER {name} TYPE {to}"))
             .chain([format!("ALTER TABLE {parent} DROP {name} CASCADE")])
@@ -77,7 +59,8 @@ async fn a_column_with_other_nullability_default_identity_or_expression_is_named
         } else if !has("IDENTITY") {
             // The columns of a primary key cannot be made optional.
             ways.push(format!("{IF_POSSIBLE} {alter} DROP NOT NULL"));
-            let unchecked = format!("{IF_POSSIBLE} {alter} DROP NOT NULL; ALTER TABLE {parent} ADD NOT NULL {name} NOT VALID");
+            let unchecked =
+                format!("{IF_POSSIBLE} {alter} DROP NOT NULL; ALTER TABLE {parent} ADD NOT NULL {name} NOT VALID");
             ways.extend((version >= 18).then_some(unchecked));
         }
         ways
@@ -89,10 +72,8 @@ async fn a_column_with_other_nullability_default_identity_or_expression_is_named
 async fn a_damaged_check_is_named_and_mended() {
     each(&[Kind::Check], |key, check, version| {
         let unenforced = (version >= 18).then_some("NOT ENFORCED");
-        let weakened = ["NOT VALID", "NO INHERIT"]
-            .into_iter()
-            .chain(unenforced)
-            .map(|it| format!("{} {it}", check.definition));
+        let weakened =
+            ["NOT VALID", "NO INHERIT"].into_iter().chain(unenforced).map(|it| format!("{} {it}", check.definition));
         constraint(key, weakened.chain(["CHECK (true)".into()]))
     })
     .await;
@@ -102,17 +83,9 @@ async fn a_damaged_check_is_named_and_mended() {
 async fn a_damaged_foreign_key_is_named_and_mended() {
     each(&[Kind::ForeignKey], |key, foreign_key, version| {
         let unenforced = (version >= 18).then_some("NOT ENFORCED");
-        let weakened = ["NOT VALID", "ON DELETE CASCADE", "DEFERRABLE", "MATCH FULL"]
-            .into_iter()
-            .chain(unenforced);
-        let mut ways = constraint(
-            key,
-            weakened.map(|it| format!("{} {it}", foreign_key.definition)),
-        );
-        for (function, switch) in [
-            ("RI_FKey_check_ins", "DISABLE"),
-            ("RI_FKey_noaction_del", "ENABLE REPLICA"),
-        ] {
+        let weakened = ["NOT VALID", "ON DELETE CASCADE", "DEFERRABLE", "MATCH FULL"].into_iter().chain(unenforced);
+        let mut ways = constraint(key, weakened.map(|it| format!("{} {it}", foreign_key.definition)));
+        for (function, switch) in [("RI_FKey_check_ins", "DISABLE"), ("RI_FKey_noaction_del", "ENABLE REPLICA")] {
             ways.push(format!(
                 "DO $$ BEGIN EXECUTE (
                     SELECT format('ALTER TABLE %s {switch} TRIGGER %I', tgrelid::regclass, tgname)
@@ -157,17 +130,9 @@ async fn a_damaged_exclusion_is_named_and_mended() {
 async fn a_damaged_index_is_named_and_mended() {
     each(&[Kind::Index], |key, index, _| {
         let (drop, sql) = (format!("DROP INDEX lastro.{}", key.name), &index.definition);
-        let narrowed = format!(
-            "{drop}; {} WHERE false",
-            sql.split(" WHERE ").next().unwrap()
-        );
-        let plain = sql
-            .contains("UNIQUE")
-            .then(|| format!("{drop}; {}", sql.replace("UNIQUE ", "")));
-        [drop, narrowed, invalidated(key)]
-            .into_iter()
-            .chain(plain)
-            .collect()
+        let narrowed = format!("{drop}; {} WHERE false", sql.split(" WHERE ").next().unwrap());
+        let plain = sql.contains("UNIQUE").then(|| format!("{drop}; {}", sql.replace("UNIQUE ", "")));
+        [drop, narrowed, invalidated(key)].into_iter().chain(plain).collect()
     })
     .await;
 }

@@ -9,9 +9,7 @@ pub fn schema_of(entity: impl Table) -> Schema {
 
 /// The second release: changed invoices, and a new table.
 pub fn released() -> Schema {
-    let billing = Domain::new("billing", "What tenants charge.")
-        .table(changed::Entity)
-        .table(lines::Entity);
+    let billing = Domain::new("billing", "What tenants charge.").table(changed::Entity).table(lines::Entity);
     Schema::on(lastro_entity::schema(), [billing]).unwrap()
 }
 

@@ -11,39 +11,23 @@ const ID: &str = "id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY";
 /// Lints a database that is not Lastro's, whose tenant column is `org`.
 async fn linted(sql: &str, options: Options) -> lastro_migration::Result<Report> {
     let db = TestDatabase::empty().await;
-    let parents = format!(
-        "CREATE TABLE parents ({ID}, org int NOT NULL, code int, UNIQUE (id, org), UNIQUE (id, org, code))"
-    );
-    run(
-        db.owner(),
-        &format!("CREATE EXTENSION btree_gist; {parents}; {sql}"),
-    )
-    .await;
-    lint(
-        db.owner(),
-        &Options {
-            tenant_column: " ORG ".into(),
-            ..options
-        },
-    )
-    .await
+    let parents =
+        format!("CREATE TABLE parents ({ID}, org int NOT NULL, code int, UNIQUE (id, org), UNIQUE (id, org, code))");
+    run(db.owner(), &format!("CREATE EXTENSION btree_gist; {parents}; {sql}")).await;
+    lint(db.owner(), &Options { tenant_column: " ORG ".into(), ..options }).await
 }
 
 async fn finds(name: &str, sql: &str, objects: &[&str]) {
     let report = linted(sql, Options::default()).await.unwrap();
-    let found = report
-        .findings
-        .iter()
-        .filter(|finding| finding.lint == name);
-    let found: Vec<_> = found
-        .map(|finding| finding.object.trim_start_matches("public."))
-        .collect();
+    let found = report.findings.iter().filter(|finding| finding.lint == name);
+    let found: Vec<_> = found.map(|finding| finding.object.trim_start_matches("public.")).collect();
     assert_eq!(found, objects, "{report}");
 }
 
 #[tokio::test]
 async fn a_reference_between_tenant_tables_needs_the_tenant() {
-    let sql = "CREATE TABLE t (org int, a bigint CONSTRAINT bare REFERENCES parents, b bigint REFERENCES parents, c int,
+    let sql =
+        "CREATE TABLE t (org int, a bigint CONSTRAINT bare REFERENCES parents, b bigint REFERENCES parents, c int,
             FOREIGN KEY (b, org) REFERENCES parents (id, org),
             CONSTRAINT swapped FOREIGN KEY (org, c) REFERENCES parents (id, org));
         CREATE TABLE global (a bigint REFERENCES parents)";
@@ -52,9 +36,11 @@ async fn a_reference_between_tenant_tables_needs_the_tenant() {
 
 #[tokio::test]
 async fn a_unique_key_or_exclusion_on_a_tenant_table_needs_the_tenant() {
-    let sql = format!("CREATE TABLE t ({ID}, org int, a text CONSTRAINT bare UNIQUE, UNIQUE (org, a), UNIQUE (id, a),
+    let sql = format!(
+        "CREATE TABLE t ({ID}, org int, a text CONSTRAINT bare UNIQUE, UNIQUE (org, a), UNIQUE (id, a),
             CONSTRAINT apart EXCLUDE USING gist (a WITH =), EXCLUDE USING gist (org WITH =, a WITH =));
-        CREATE UNIQUE INDEX folded ON t (lower(a)); CREATE INDEX ON t (a); CREATE TABLE global (a text UNIQUE)");
+        CREATE UNIQUE INDEX folded ON t (lower(a)); CREATE INDEX ON t (a); CREATE TABLE global (a text UNIQUE)"
+    );
     finds("cross-tenant-key", &sql, &["t.bare", "t.folded", "t.apart"]).await;
 }
 
@@ -98,12 +84,7 @@ async fn a_reference_needs_an_index_that_finds_its_rows() {
         "CREATE TABLE by_{table} (a bigint, org int, other int, CONSTRAINT k FOREIGN KEY (a, org) REFERENCES parents (id, org));
          CREATE INDEX ON by_{table} {index};"
     ));
-    finds(
-        "unindexed-reference",
-        &sql.concat(),
-        &["by_behind.k", "by_partial.k", "by_tenant_only.k"],
-    )
-    .await;
+    finds("unindexed-reference", &sql.concat(), &["by_behind.k", "by_partial.k", "by_tenant_only.k"]).await;
 }
 
 #[tokio::test]
@@ -130,17 +111,8 @@ async fn a_period_is_never_empty() {
         CREATE TABLE built (LIKE bare, CHECK (NOT isempty(tstzrange(starts_at, ends_at))));
         CREATE TABLE camel (\"validFrom\" date, \"validTo\" date);
         CREATE TABLE ranges (loose tstzrange, tight tstzrange CHECK (NOT isempty(tight)))";
-    finds(
-        "period-can-be-empty",
-        sql,
-        &[
-            "bare.starts_at",
-            "camel.\"validFrom\"",
-            "equal.starts_at",
-            "ranges.loose",
-        ],
-    )
-    .await;
+    finds("period-can-be-empty", sql, &["bare.starts_at", "camel.\"validFrom\"", "equal.starts_at", "ranges.loose"])
+        .await;
 }
 
 #[tokio::test]
@@ -152,12 +124,7 @@ async fn a_tenant_table_has_a_policy_on_its_tenant_that_is_in_force() {
         CREATE TABLE kept (org int); CREATE POLICY p ON kept AS RESTRICTIVE USING (org = 1); CREATE POLICY q ON kept USING (true);
         ALTER TABLE undone ENABLE ROW LEVEL SECURITY; ALTER TABLE kept ENABLE ROW LEVEL SECURITY;
         CREATE TABLE global (a int)";
-    finds(
-        "no-tenant-policy",
-        sql,
-        &["idle", "open", "parents", "undone"],
-    )
-    .await;
+    finds("no-tenant-policy", sql, &["idle", "open", "parents", "undone"]).await;
 }
 
 #[tokio::test]
@@ -169,41 +136,17 @@ async fn a_function_closes_its_search_path() {
         ("empty", "SET search_path = '' AS 'SELECT 1'"),
         ("bound", "RETURN 1"),
     ];
-    let sql = functions
-        .map(|(name, body)| format!("CREATE FUNCTION {name}() RETURNS int LANGUAGE sql {body};"));
-    finds(
-        "open-search-path",
-        &sql.concat(),
-        &["open()", "temporary_first()"],
-    )
-    .await;
+    let sql = functions.map(|(name, body)| format!("CREATE FUNCTION {name}() RETURNS int LANGUAGE sql {body};"));
+    finds("open-search-path", &sql.concat(), &["open()", "temporary_first()"]).await;
 }
 
 #[tokio::test]
 async fn an_exemption_accepts_its_finding_and_fails_once_stale() {
     let file = "# Accepted.\r\n No-Tenant-Policy  public.Parents : only the platform reads it\r\n\
         key-not-identity public.parents: it was a serial once\r\n";
-    let report = linted(
-        "",
-        Options {
-            exemptions: file.parse().unwrap(),
-            ..Options::default()
-        },
-    )
-    .await
-    .unwrap();
-    let found: Vec<_> = report
-        .findings
-        .iter()
-        .map(|finding| (finding.lint, finding.message.as_str()))
-        .collect();
-    assert_eq!(
-        found,
-        [(
-            "stale-exemption",
-            "key-not-identity no longer finds it; remove the exemption"
-        )]
-    );
+    let report = linted("", Options { exemptions: file.parse().unwrap(), ..Options::default() }).await.unwrap();
+    let found: Vec<_> = report.findings.iter().map(|finding| (finding.lint, finding.message.as_str())).collect();
+    assert_eq!(found, [("stale-exemption", "key-not-identity no longer finds it; remove the exemption")]);
 }
 
 #[test]
@@ -213,51 +156,23 @@ fn an_exemption_needs_a_reason_and_a_lint() {
         ("no-tenant-policy public.parents:  ", "needs a reason"),
         ("no-policy public.parents: a reason", "names no lint"),
     ] {
-        assert_holds(
-            &format!("\n{line}")
-                .parse::<Exemptions>()
-                .unwrap_err()
-                .to_string(),
-            &["line 2", problem],
-        );
+        assert_holds(&format!("\n{line}").parse::<Exemptions>().unwrap_err().to_string(), &["line 2", problem]);
     }
 }
 
 #[tokio::test]
 async fn a_report_can_be_kept_to_schemas_that_exist() {
     let sql = "CREATE SCHEMA other; CREATE TABLE other.t (a int)";
-    let only = |schema: &str| Options {
-        schemas: vec![schema.into()],
-        ..Options::default()
-    };
+    let only = |schema: &str| Options { schemas: vec![schema.into()], ..Options::default() };
     let report = linted(sql, only("other")).await.unwrap();
-    assert_eq!(
-        report
-            .findings
-            .iter()
-            .map(|finding| &finding.object)
-            .collect::<Vec<_>>(),
-        ["other.t"]
-    );
-    assert_holds(
-        &linted(sql, only("otter")).await.unwrap_err().to_string(),
-        &["schema called otter"],
-    );
+    assert_eq!(report.findings.iter().map(|finding| &finding.object).collect::<Vec<_>>(), ["other.t"]);
+    assert_holds(&linted(sql, only("otter")).await.unwrap_err().to_string(), &["schema called otter"]);
 }
 
 #[tokio::test]
 async fn the_backbone_passes_and_none_of_its_exemptions_is_stale() {
-    let catalog = Catalog::read(TestDatabase::new().await.service(), &Scope::all())
-        .await
-        .unwrap();
-    let report = Report::of(
-        &catalog,
-        &Options {
-            exemptions: Exemptions::backbone(),
-            ..Options::default()
-        },
-    )
-    .unwrap();
+    let catalog = Catalog::read(TestDatabase::new().await.service(), &Scope::all()).await.unwrap();
+    let report = Report::of(&catalog, &Options { exemptions: Exemptions::backbone(), ..Options::default() }).unwrap();
     assert!(report.is_clean() && report.tenant_tables > 0, "{report}");
 }
 
@@ -267,24 +182,10 @@ fn a_tenant_column_that_no_table_has_is_refused_and_its_exact_spelling_wins() {
         public.b\n  table: LOGGED\n  column org: integer"
         .parse()
         .unwrap();
-    let by = |column: &str| {
-        Report::of(
-            &catalog,
-            &Options {
-                tenant_column: column.into(),
-                ..Options::default()
-            },
-        )
-    };
+    let by = |column: &str| Report::of(&catalog, &Options { tenant_column: column.into(), ..Options::default() });
     assert_holds(&by("ogr").unwrap_err().to_string(), &["column called ogr"]);
-    assert_holds(
-        &by("org").unwrap().to_string(),
-        &["no-tenant-policy public.b"],
-    );
-    assert_holds(
-        &by("Org").unwrap().to_string(),
-        &["no-tenant-policy public.a"],
-    );
+    assert_holds(&by("org").unwrap().to_string(), &["no-tenant-policy public.b"]);
+    assert_holds(&by("Org").unwrap().to_string(), &["no-tenant-policy public.a"]);
     assert_eq!(by("tenant_id").unwrap().tenant_tables, 0);
 }
 

@@ -30,25 +30,16 @@ impl Project {
     pub async fn by_hand(up: &str) -> Self {
         let project = Self::new();
         project.write("migration/steps/0001_by_hand/up.sql", up);
-        project
-            .generates(&Schema::new([]).unwrap(), Request::Refresh)
-            .await;
+        project.generates(&Schema::new([]).unwrap(), Request::Refresh).await;
         project
     }
 
     pub fn history(&self) -> History {
         let empty = History::new("shop", [("snapshot.txt", "")]);
-        empty
-            .with_folder(self.0.path().join("migration"))
-            .reread()
-            .unwrap()
+        empty.with_folder(self.0.path().join("migration")).reread().unwrap()
     }
 
-    pub async fn generate(
-        &self,
-        schema: &Schema,
-        request: Request<'_>,
-    ) -> lastro_migration::Result<Generated> {
+    pub async fn generate(&self, schema: &Schema, request: Request<'_>) -> lastro_migration::Result<Generated> {
         let scratch = TestDatabase::new().await;
         generate(&self.history(), schema, request, scratch.owner()).await
     }
@@ -81,8 +72,7 @@ impl Project {
     }
 
     pub fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.0.path().join(path))
-            .unwrap_or_else(|error| panic!("{path}: {error}"))
+        fs::read_to_string(self.0.path().join(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
     }
 
     pub fn write(&self, path: &str, text: &str) {
@@ -92,18 +82,12 @@ impl Project {
     }
 
     pub fn steps(&self) -> Vec<String> {
-        self.history()
-            .steps()
-            .unwrap()
-            .iter()
-            .map(|step| step.name().into())
-            .collect()
+        self.history().steps().unwrap().iter().map(|step| step.name().into()).collect()
     }
 }
 
 /// Tenant 1, which needs no owner while it is suspended.
-pub const TENANT: &str =
-    "INSERT INTO lastro.tenants (slug, name, status) VALUES ('acme', 'Acme', 'suspended')";
+pub const TENANT: &str = "INSERT INTO lastro.tenants (slug, name, status) VALUES ('acme', 'Acme', 'suspended')";
 
 pub async fn run(db: &impl ConnectionTrait, sql: &str) {
     if let Err(error) = db.execute_unprepared(sql).await {
@@ -114,12 +98,7 @@ pub async fn run(db: &impl ConnectionTrait, sql: &str) {
 /// The one value that a query gives, as text.
 pub async fn value(db: &impl ConnectionTrait, query: &str) -> String {
     let query = Statement::from_string(DbBackend::Postgres, format!("SELECT ({query})::text"));
-    db.query_one_raw(query)
-        .await
-        .unwrap()
-        .unwrap()
-        .try_get_by_index(0)
-        .unwrap()
+    db.query_one_raw(query).await.unwrap().unwrap().try_get_by_index(0).unwrap()
 }
 
 /// What a database holds outside the schema `lastro`.

@@ -17,11 +17,7 @@ async fn report(db: &TestDatabase) -> Report {
 }
 
 fn objects(report: &Report) -> Vec<&str> {
-    report
-        .findings
-        .iter()
-        .map(|finding| finding.object.as_str())
-        .collect()
+    report.findings.iter().map(|finding| finding.object.as_str()).collect()
 }
 
 /// The owner runs the printed repairs.
@@ -33,11 +29,7 @@ async fn mend(db: &TestDatabase) {
 #[tokio::test]
 async fn a_finding_shows_what_was_expected_and_found_and_the_repair() {
     let db = TestDatabase::new().await;
-    run(
-        db.owner(),
-        "ALTER TABLE lastro.users ALTER name DROP NOT NULL",
-    )
-    .await;
+    run(db.owner(), "ALTER TABLE lastro.users ALTER name DROP NOT NULL").await;
     assert_eq!(
         report(&db).await.to_string(),
         "changed: column name of lastro.users\n  expected: text NOT NULL\n  found:    text\n  repair:\n\
@@ -48,19 +40,9 @@ async fn a_finding_shows_what_was_expected_and_found_and_the_repair() {
 #[tokio::test]
 async fn disabling_all_triggers_of_a_table_shows_its_foreign_keys_and_the_owner_can_mend_them() {
     let db = TestDatabase::new().await;
-    run(
-        db.superuser(),
-        "ALTER TABLE lastro.teams DISABLE TRIGGER ALL",
-    )
-    .await;
+    run(db.superuser(), "ALTER TABLE lastro.teams DISABLE TRIGGER ALL").await;
     let found = report(&db).await;
-    assert!(
-        found
-            .findings
-            .iter()
-            .all(|finding| finding.problem == Problem::Weakened),
-        "{found}"
-    );
+    assert!(found.findings.iter().all(|finding| finding.problem == Problem::Weakened), "{found}");
     assert_holds(
         &objects(&found).join("\n"),
         &[
@@ -83,13 +65,8 @@ async fn repairs_keep_the_rows_and_a_restored_identity_goes_on_after_them() {
     )
     .await;
     mend(&db).await;
-    run(
-        db.service(),
-        "INSERT INTO lastro.users (name) VALUES ('Bo')",
-    )
-    .await;
-    let rows =
-        "SELECT string_agg(concat_ws(' ', id, folded_email), ', ' ORDER BY id) FROM lastro.users";
+    run(db.service(), "INSERT INTO lastro.users (name) VALUES ('Bo')").await;
+    let rows = "SELECT string_agg(concat_ws(' ', id, folded_email), ', ' ORDER BY id) FROM lastro.users";
     assert_eq!(value(db.service(), rows).await, "1 ana@example.test, 2");
 }
 
@@ -108,14 +85,7 @@ async fn replica_mode_as_a_default_an_overload_and_a_function_in_the_services_ha
     .await;
     let found = report(&db).await;
     let setting = format!("session_replication_role of database {name}");
-    assert_eq!(
-        objects(&found),
-        [
-            "function lastro.violate(text,name,name)",
-            "owner of lastro.refuse()",
-            &setting
-        ]
-    );
+    assert_eq!(objects(&found), ["function lastro.violate(text,name,name)", "owner of lastro.refuse()", &setting]);
     run(db.superuser(), &found.repair()).await;
     assert_eq!(report(&db).await.findings, []);
 }
@@ -123,21 +93,19 @@ async fn replica_mode_as_a_default_an_overload_and_a_function_in_the_services_ha
 #[tokio::test]
 async fn other_tables_and_harmless_additions_raise_no_alarm_and_other_tables_are_not_locked() {
     let db = TestDatabase::new().await;
-    run(db.owner(), "CREATE TABLE public.users (id int CHECK (id > 0), owner bigint REFERENCES lastro.users ON DELETE CASCADE);
+    run(
+        db.owner(),
+        "CREATE TABLE public.users (id int CHECK (id > 0), owner bigint REFERENCES lastro.users ON DELETE CASCADE);
         CREATE TABLE lastro.notes (body text NOT NULL DEFAULT '' CHECK (body <> 'x'));
         CREATE FUNCTION public.refuse() RETURNS int RETURN 1;
         CREATE VIEW public.names AS SELECT name FROM lastro.users;
         CREATE INDEX ON lastro.users (name);
-        ALTER TABLE lastro.users ADD nickname text, SET (fillfactor = 70, autovacuum_enabled = off)").await;
+        ALTER TABLE lastro.users ADD nickname text, SET (fillfactor = 70, autovacuum_enabled = off)",
+    )
+    .await;
     let holder = db.owner().begin().await.unwrap();
     run(&holder, "LOCK public.users, lastro.notes").await;
-    assert_eq!(
-        verify_data(db.service(), &History::lastro())
-            .await
-            .unwrap()
-            .findings,
-        []
-    );
+    assert_eq!(verify_data(db.service(), &History::lastro()).await.unwrap().findings, []);
 }
 
 #[tokio::test]
@@ -145,18 +113,8 @@ async fn a_database_that_lacks_steps_is_told_to_migrate_and_not_listed_object_by
     let db = TestDatabase::empty().await;
     for applied in [0, 3] {
         let found = verify(db.owner(), &History::lastro()).await.unwrap();
-        assert_eq!(
-            found.findings.len(),
-            History::lastro().steps().unwrap().len() - applied,
-            "{found}"
-        );
-        assert!(
-            found
-                .findings
-                .iter()
-                .all(|finding| finding.found == "pending"),
-            "{found}"
-        );
+        assert_eq!(found.findings.len(), History::lastro().steps().unwrap().len() - applied, "{found}");
+        assert!(found.findings.iter().all(|finding| finding.found == "pending"), "{found}");
         History::lastro().up_by(db.owner(), Some(3)).await.unwrap();
     }
 }
@@ -165,18 +123,10 @@ async fn a_database_that_lacks_steps_is_told_to_migrate_and_not_listed_object_by
 async fn a_step_of_a_newer_program_is_a_note_and_no_finding() {
     let project = Project::by_hand("CREATE TABLE notes (body text)").await;
     let older = project.history();
-    project.write(
-        "migration/steps/0002_later/up.sql",
-        "ALTER TABLE notes ADD title text",
-    );
-    let found = verify(project.migrated().await.service(), &older)
-        .await
-        .unwrap();
+    project.write("migration/steps/0002_later/up.sql", "ALTER TABLE notes ADD title text");
+    let found = verify(project.migrated().await.service(), &older).await.unwrap();
     assert_eq!(found.findings, []);
-    assert_holds(
-        &found.notes.join("\n"),
-        &["step 0002_later of shop is newer"],
-    );
+    assert_holds(&found.notes.join("\n"), &["step 0002_later of shop is newer"]);
 }
 
 #[tokio::test]
@@ -194,49 +144,25 @@ async fn a_dump_and_restore_raises_no_alarm_even_for_definitions_that_it_rewrite
     )
     .await;
     let (source, copy) = (project.migrated().await, TestDatabase::empty().await);
-    run(
-        source.service(),
-        &format!("{TENANT}; INSERT INTO notes (kind, size, body) VALUES ('a', 1, '')"),
-    )
-    .await;
+    run(source.service(), &format!("{TENANT}; INSERT INTO notes (kind, size, body) VALUES ('a', 1, '')")).await;
     let programs = source.programs().await.unwrap();
-    let mut dump = Command::new(programs.path("pg_dump"))
-        .arg(source.superuser_url())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let mut dump =
+        Command::new(programs.path("pg_dump")).arg(source.superuser_url()).stdout(Stdio::piped()).spawn().unwrap();
     let mut restore = Command::new(programs.path("psql"));
-    restore
-        .args(["-Xq", "-v", "ON_ERROR_STOP=1", copy.superuser_url()])
-        .stdin(dump.stdout.take().unwrap());
+    restore.args(["-Xq", "-v", "ON_ERROR_STOP=1", copy.superuser_url()]).stdin(dump.stdout.take().unwrap());
     let restored = restore.output().unwrap();
-    assert!(
-        restored.status.success() && dump.wait().unwrap().success(),
-        "{restored:?}"
-    );
+    assert!(restored.status.success() && dump.wait().unwrap().success(), "{restored:?}");
     roles::repair(copy.superuser()).await.unwrap();
-    assert_eq!(
-        verify_data(copy.owner(), &project.history())
-            .await
-            .unwrap()
-            .findings,
-        []
-    );
+    assert_eq!(verify_data(copy.owner(), &project.history()).await.unwrap().findings, []);
 }
 
 #[tokio::test]
 async fn it_runs_on_a_standby_as_the_service_role() {
     let server = Server::temporary().await.unwrap();
-    let owner = connect(&server.create_database("shop").await.unwrap())
-        .await
-        .unwrap();
+    let owner = connect(&server.create_database("shop").await.unwrap()).await.unwrap();
     History::lastro().up(&owner).await.unwrap();
     let service = roles::review(&owner).await.unwrap().roles.service;
-    run(
-        &owner,
-        &format!("ALTER ROLE {service} LOGIN; DROP INDEX lastro.memberships_live_key"),
-    )
-    .await;
+    run(&owner, &format!("ALTER ROLE {service} LOGIN; DROP INDEX lastro.memberships_live_key")).await;
     owner.close().await.unwrap();
     server.stop().await.unwrap();
     std::fs::write(server.data_folder().join("standby.signal"), "").unwrap();
@@ -245,10 +171,7 @@ async fn it_runs_on_a_standby_as_the_service_role() {
     let standby = connect(&server.url(&service, "shop")).await.unwrap();
     assert_eq!(value(&standby, "pg_is_in_recovery()").await, "true");
     let found = verify_data(&standby, &History::lastro()).await.unwrap();
-    assert_eq!(
-        objects(&found),
-        ["index memberships_live_key of lastro.memberships"]
-    );
+    assert_eq!(objects(&found), ["index memberships_live_key of lastro.memberships"]);
 }
 
 #[tokio::test]

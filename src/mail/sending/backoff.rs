@@ -11,11 +11,7 @@ pub(super) struct Backoff {
 
 impl Backoff {
     pub fn new(first: Duration, longest: Duration) -> Self {
-        Self {
-            first,
-            longest,
-            last: None,
-        }
+        Self { first, longest, last: None }
     }
 
     /// For waiting until a server is back.
@@ -24,11 +20,7 @@ impl Backoff {
     }
 
     pub fn pause(&mut self) -> Duration {
-        *self.last.insert(
-            self.last
-                .map_or(self.first, |last| last * 2)
-                .min(self.longest),
-        )
+        *self.last.insert(self.last.map_or(self.first, |last| last * 2).min(self.longest))
     }
 
     /// Starts over, and says whether there had been a pause.

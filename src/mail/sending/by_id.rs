@@ -60,31 +60,20 @@ impl Mailer {
     pub async fn send(&self, tenant: TenantId, attempt: EmailAttemptId) -> Result<Sending> {
         let unreachable = self.claim_and_send(tenant, attempt).await?;
         let standing = db::read(&self.db, sql!(STANDING, tenant, attempt)).await?;
-        let (status, reason, active, next, due_at): (
-            _,
-            Option<String>,
-            bool,
-            Option<_>,
-            Option<_>,
-        ) = standing.value("attempt")?;
+        let (status, reason, active, next, due_at): (_, Option<String>, bool, Option<_>, Option<_>) =
+            standing.value("attempt")?;
         Ok(match status {
             AttemptStatus::Sent => Sending::Sent,
             AttemptStatus::Failed => Sending::Failed {
                 reason: reason.unwrap_or_default(),
-                next: next
-                    .zip(due_at)
-                    .map(|(attempt, due_at)| NextAttempt { attempt, due_at }),
+                next: next.zip(due_at).map(|(attempt, due_at)| NextAttempt { attempt, due_at }),
             },
             AttemptStatus::Queued if !active => Sending::Suspended,
             AttemptStatus::Queued => unreachable.map_or(Sending::Claimed, Sending::Unreachable),
         })
     }
 
-    async fn claim_and_send(
-        &self,
-        tenant: TenantId,
-        attempt: EmailAttemptId,
-    ) -> Result<Option<Unreachable>> {
+    async fn claim_and_send(&self, tenant: TenantId, attempt: EmailAttemptId) -> Result<Option<Unreachable>> {
         let connection = match self.transport.connect().await {
             Ok(connection) => connection,
             Err(unreachable) => return Ok(Some(unreachable)),

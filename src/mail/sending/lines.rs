@@ -59,10 +59,7 @@ impl<'a> Lines<'a> {
             if std::mem::take(&mut self.must_pause) {
                 sleep(self.outage.pause()).await;
             }
-            while !self.must_pause
-                && self.ready.len() + self.opening.len() < wanted
-                && self.in_use() < self.limit()
-            {
+            while !self.must_pause && self.ready.len() + self.opening.len() < wanted && self.in_use() < self.limit() {
                 self.open();
             }
             if !self.ready.is_empty() {
@@ -110,12 +107,8 @@ impl<'a> Lines<'a> {
     }
 
     fn limit(&self) -> usize {
-        let allowed = self
-            .allowed
-            .filter(|(_, since)| since.elapsed() < RESTRAINT);
-        allowed
-            .map_or_else(|| self.mailer.transport.capacity(), |(count, _)| count)
-            .max(1)
+        let allowed = self.allowed.filter(|(_, since)| since.elapsed() < RESTRAINT);
+        allowed.map_or_else(|| self.mailer.transport.capacity(), |(count, _)| count).max(1)
     }
 
     fn open(&mut self) {

@@ -13,9 +13,7 @@ use crate::Error;
 pub(super) async fn listen(db: &DatabaseConnection, requested: &Notify) -> Infallible {
     // A listener keeps its connection, so it must not take one from a pool that may have just one.
     let options = db.get_postgres_connection_pool().connect_options();
-    let own = PgPoolOptions::new()
-        .max_connections(1)
-        .connect_lazy_with((*options).clone());
+    let own = PgPoolOptions::new().max_connections(1).connect_lazy_with((*options).clone());
     let mut backoff = Backoff::outage();
     loop {
         let Err(error) = relay(&own, requested, &mut backoff).await;
@@ -24,11 +22,7 @@ pub(super) async fn listen(db: &DatabaseConnection, requested: &Notify) -> Infal
     }
 }
 
-async fn relay(
-    pool: &PgPool,
-    requested: &Notify,
-    backoff: &mut Backoff,
-) -> Result<Infallible, sqlx::Error> {
+async fn relay(pool: &PgPool, requested: &Notify, backoff: &mut Backoff) -> Result<Infallible, sqlx::Error> {
     let mut listener = PgListener::connect_with(pool).await?;
     listener.listen("lastro_mail").await?;
     loop {

@@ -58,40 +58,28 @@ impl Mailer {
     /// set, and from 10 ms to a week. A send is cut off halfway through.
     #[must_use]
     pub fn claim_for(self, claim: Duration) -> Self {
-        Self {
-            claim: claim.clamp(SHORTEST, LONGEST),
-            ..self
-        }
+        Self { claim: claim.clamp(SHORTEST, LONGEST), ..self }
     }
 
     /// How long the second and the third attempt wait after a temporary failure: five and thirty
     /// minutes unless set, and at most a week.
     #[must_use]
     pub fn retry_after(self, second: Duration, third: Duration) -> Self {
-        Self {
-            retry_delays: [second.min(LONGEST), third.min(LONGEST)],
-            ..self
-        }
+        Self { retry_delays: [second.min(LONGEST), third.min(LONGEST)], ..self }
     }
 
     /// The most attempts that a worker has claimed and not yet recorded, which is the most that its
     /// death leaves unknown: 256 unless set, and from 1 to 4,096.
     #[must_use]
     pub fn in_flight(self, most: usize) -> Self {
-        Self {
-            in_flight: most.clamp(1, 4096),
-            ..self
-        }
+        Self { in_flight: most.clamp(1, 4096), ..self }
     }
 
     /// How often an idle worker looks for mail that it was not told of: every second unless set,
     /// and from 10 ms to a week.
     #[must_use]
     pub fn poll_every(self, poll: Duration) -> Self {
-        Self {
-            poll: poll.clamp(SHORTEST, LONGEST),
-            ..self
-        }
+        Self { poll: poll.clamp(SHORTEST, LONGEST), ..self }
     }
 
     /// Whether a worker opens one more connection, to be told of requests at once. It does unless
@@ -109,8 +97,6 @@ impl Mailer {
 
 impl fmt::Debug for Mailer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Mailer")
-            .field("provider", &self.transport.provider())
-            .finish_non_exhaustive()
+        f.debug_struct("Mailer").field("provider", &self.transport.provider()).finish_non_exhaustive()
     }
 }

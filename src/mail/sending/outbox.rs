@@ -26,10 +26,7 @@ pub(super) struct Claim {
 
 impl Claim {
     pub fn new() -> Self {
-        Self {
-            token: Uuid::new_v4(),
-            since: Instant::now(),
-        }
+        Self { token: Uuid::new_v4(), since: Instant::now() }
     }
 }
 
@@ -41,10 +38,7 @@ pub(super) struct Place {
 }
 
 impl Place {
-    pub const START: Self = Self {
-        tenant: TenantId(i64::MIN),
-        due: None,
-    };
+    pub const START: Self = Self { tenant: TenantId(i64::MIN), due: None };
 }
 
 pub(super) enum Wanted {
@@ -61,10 +55,7 @@ pub(super) struct Claimed {
 
 impl Mailer {
     pub(super) async fn any_due(&self) -> Result<bool> {
-        let look = sql!(
-            "SELECT FROM lastro.due_emails(1, $1, NULL)",
-            Place::START.tenant
-        );
+        let look = sql!("SELECT FROM lastro.due_emails(1, $1, NULL)", Place::START.tenant);
         Ok(!self.run(look).await?.0.is_empty())
     }
 
@@ -73,28 +64,16 @@ impl Mailer {
             Wanted::Due { from, count } => (from, count as i32, None),
             Wanted::Only(tenant, attempt) => (Place { tenant, due: None }, 1, Some(attempt)),
         };
-        let statement = sql!(
+        let statement =
+            sql!(
             "SELECT tenant, attempt, delivery, recipient, subject, content_text, content_html, next_tenant, next_due
              FROM lastro.claim_emails($1, make_interval(secs => $2), $3, $4, $5, $6)",
             claim.token, self.claim.as_secs_f64(), count, from.tenant, from.due, only,
         );
         let mut claimed = Claimed::default();
-        for row in self
-            .run(statement)
-            .await?
-            .values::<(_, _, _, _, _, _, _, Option<_>, _)>()?
-        {
-            let (tenant, attempt, delivery_key, recipient, subject, text, html, next_tenant, due) =
-                row;
-            claimed.mail.push(Outgoing {
-                tenant,
-                attempt,
-                delivery_key,
-                recipient,
-                subject,
-                text,
-                html,
-            });
+        for row in self.run(statement).await?.values::<(_, _, _, _, _, _, _, Option<_>, _)>()? {
+            let (tenant, attempt, delivery_key, recipient, subject, text, html, next_tenant, due) = row;
+            claimed.mail.push(Outgoing { tenant, attempt, delivery_key, recipient, subject, text, html });
             claimed.next = next_tenant.map(|tenant| Place { tenant, due });
         }
         Ok(claimed)
@@ -131,20 +110,22 @@ impl Mailer {
             let statement = sql!(
                 "SELECT lastro.finish_emails($1, array_replace($2, '', NULL), array_replace($3, '', NULL), $4, $5,
                      ARRAY[make_interval(secs => $6), make_interval(secs => $7)])",
-                attempts, reasons, message_ids, storable(self.transport.provider()), temporary, second, third,
+                attempts,
+                reasons,
+                message_ids,
+                storable(self.transport.provider()),
+                temporary,
+                second,
+                third,
             );
             let late = count - self.run(statement).await?.value::<i32>("count")?;
             if late > 0 {
-                tracing::warn!(
-                    late,
-                    "some attempts had already ended when their outcome was recorded"
-                );
+                tracing::warn!(late, "some attempts had already ended when their outcome was recorded");
             }
         }
         if !unsent.is_empty() {
-            let release = format!(
-                "{RELEASE} attempt_id = ANY ($1) AND (attempt_id, claim) IN (SELECT unnest($1), unnest($2))"
-            );
+            let release =
+                format!("{RELEASE} attempt_id = ANY ($1) AND (attempt_id, claim) IN (SELECT unnest($1), unnest($2))");
             self.run(sql!(release, unsent, tokens)).await?;
         }
         Ok(())
@@ -152,36 +133,25 @@ impl Mailer {
 
     /// Undoes a claim whose answer never arrived: it may have committed, but nothing was sent on it.
     pub(super) async fn give_back(&self, claim: Claim) -> Result<()> {
-        self.run(sql!(format!("{RELEASE} claim = $1"), claim.token))
-            .await
-            .map(drop)
+        self.run(sql!(format!("{RELEASE} claim = $1"), claim.token)).await.map(drop)
     }
 
     pub(super) async fn expire_claims(&self) -> Result<()> {
-        let expired: i32 = self
-            .run(sql!("SELECT lastro.expire_email_claims()"))
-            .await?
-            .value("count")?;
+        let expired: i32 = self.run(sql!("SELECT lastro.expire_email_claims()")).await?.value("count")?;
         if expired > 0 {
-            tracing::warn!(
-                expired,
-                "claims expired, and their attempts failed as outcome_unknown"
-            );
+            tracing::warn!(expired, "claims expired, and their attempts failed as outcome_unknown");
         }
         Ok(())
     }
 
     async fn run(&self, statement: Statement) -> Result<Rows> {
         let unanswered = |_| DbErr::Custom("the database did not answer in time".into());
-        timeout(PATIENCE, db::write(&self.db, statement))
-            .await
-            .map_err(unanswered)?
+        timeout(PATIENCE, db::write(&self.db, statement)).await.map_err(unanswered)?
     }
 }
 
 /// Always with the token, since a repeat could otherwise free what another worker now holds.
-const RELEASE: &str =
-    "UPDATE lastro.email_outbox SET claim = NULL, due_at = statement_timestamp() WHERE";
+const RELEASE: &str = "UPDATE lastro.email_outbox SET claim = NULL, due_at = statement_timestamp() WHERE";
 
 /// Nothing that a provider says may keep an outcome from being recorded.
 fn storable(text: &str) -> String {

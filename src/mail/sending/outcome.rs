@@ -27,9 +27,7 @@ pub(super) async fn hand_over(
 ) -> Outcome {
     let deadline = claim.since + length / 2;
     let result = if Instant::now() >= deadline {
-        Err(Failure::Unreachable(Unreachable::because(
-            "half of the claim had passed before the send could start",
-        )))
+        Err(Failure::Unreachable(Unreachable::because("half of the claim had passed before the send could start")))
     } else {
         let send = AssertUnwindSafe(async { connection.send(&mail).await }).catch_unwind();
         match timeout_at(deadline, send).await {
@@ -40,11 +38,7 @@ pub(super) async fn hand_over(
     if let Err(failure) = &result {
         tracing::warn!(tenant = %mail.tenant, attempt = %mail.attempt, ?failure, "a message was not sent");
     }
-    Outcome {
-        attempt: mail.attempt,
-        claim,
-        result,
-    }
+    Outcome { attempt: mail.attempt, claim, result }
 }
 
 impl Mailer {
@@ -53,11 +47,7 @@ impl Mailer {
         let mut backoff = Backoff::outage();
         loop {
             match self.record(outcomes).await {
-                Err(error)
-                    if outcomes
-                        .iter()
-                        .any(|outcome| outcome.claim.since.elapsed() < self.claim) =>
-                {
+                Err(error) if outcomes.iter().any(|outcome| outcome.claim.since.elapsed() < self.claim) => {
                     tracing::warn!(%error, "outcomes could not be recorded yet");
                     sleep(backoff.pause()).await;
                 }

@@ -27,20 +27,13 @@ pub struct Tally {
 
 impl Mailer {
     /// Records outcomes in batches until the channel closes, and frees their `room` for new claims.
-    pub(super) async fn record_all(
-        &self,
-        mut outcomes: mpsc::UnboundedReceiver<Outcome>,
-        room: &Semaphore,
-    ) -> Tally {
+    pub(super) async fn record_all(&self, mut outcomes: mpsc::UnboundedReceiver<Outcome>, room: &Semaphore) -> Tally {
         let mut tally = Tally::default();
         let mut batch = Vec::new();
         while outcomes.recv_many(&mut batch, self.batch()).await > 0 {
             let until = Instant::now() + LINGER;
             while let missing @ 1.. = self.batch() - batch.len() {
-                if !matches!(
-                    timeout_at(until, outcomes.recv_many(&mut batch, missing)).await,
-                    Ok(1..)
-                ) {
+                if !matches!(timeout_at(until, outcomes.recv_many(&mut batch, missing)).await, Ok(1..)) {
                     break;
                 }
             }

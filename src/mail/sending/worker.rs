@@ -92,9 +92,7 @@ impl Worker<'_> {
             self.wait_for_work().await;
         }
         drop(self.room.acquire().await);
-        self.lines
-            .prepare(self.appetite.min(self.room.available_permits()))
-            .await
+        self.lines.prepare(self.appetite.min(self.room.available_permits())).await
     }
 
     async fn wait_for_work(&mut self) {
@@ -136,17 +134,7 @@ impl Worker<'_> {
     async fn claim(&mut self, count: usize) {
         let claim = Claim::new();
         self.looks.reset();
-        match self
-            .mailer
-            .take(
-                claim,
-                Wanted::Due {
-                    from: self.place,
-                    count,
-                },
-            )
-            .await
-        {
+        match self.mailer.take(claim, Wanted::Due { from: self.place, count }).await {
             Ok(claimed) => {
                 self.room.forget_permits(claimed.mail.len());
                 self.lines.send(claimed.mail, claim);
@@ -173,10 +161,7 @@ impl Worker<'_> {
         } else if self.turn_began.elapsed() < TURN {
             self.place = next;
         } else {
-            self.place = Place {
-                tenant: TenantId(next.tenant.0.saturating_add(1)),
-                due: None,
-            };
+            self.place = Place { tenant: TenantId(next.tenant.0.saturating_add(1)), due: None };
             self.turn_began = Instant::now();
         }
     }

@@ -43,33 +43,18 @@ pub(super) async fn deliver(
     let sender = Mail::new(Some(letter.from.clone()), parameters(connection, letter)?);
     let recipient = Rcpt::new(letter.to.clone(), Vec::new());
     let deadline = Instant::now() + timeout;
-    Step::Sender
-        .run(deadline, connection.command(sender))
-        .await?;
-    Step::Recipient
-        .run(deadline, connection.command(recipient))
-        .await?;
+    Step::Sender.run(deadline, connection.command(sender)).await?;
+    Step::Recipient.run(deadline, connection.command(recipient)).await?;
     Step::Data.run(deadline, connection.command(Data)).await?;
-    Step::Body
-        .run(Instant::now() + timeout, connection.message(&letter.bytes))
-        .await
+    Step::Body.run(Instant::now() + timeout, connection.message(&letter.bytes)).await
 }
 
 /// Subjects and bodies are encoded as ASCII, so only an address can be anything else.
-fn parameters(
-    connection: &AsyncSmtpConnection,
-    letter: &Letter,
-) -> Result<Vec<MailParameter>, Stop> {
+fn parameters(connection: &AsyncSmtpConnection, letter: &Letter) -> Result<Vec<MailParameter>, Stop> {
     if letter.from.user().is_ascii() && letter.to.user().is_ascii() {
         Ok(Vec::new())
-    } else if connection
-        .server_info()
-        .supports_feature(Extension::SmtpUtfEight)
-    {
-        Ok(vec![
-            MailParameter::SmtpUtfEight,
-            MailParameter::Body(MailBodyParameter::EightBitMime),
-        ])
+    } else if connection.server_info().supports_feature(Extension::SmtpUtfEight) {
+        Ok(vec![MailParameter::SmtpUtfEight, MailParameter::Body(MailBodyParameter::EightBitMime)])
     } else {
         Err(Stop::Failed(UNSUPPORTED_ADDRESS))
     }

@@ -65,10 +65,7 @@ impl Smtp {
             from: mime::sender(from).ok_or(InvalidSmtpSetting::Sender)?,
             idle: Mutex::default(),
         };
-        Ok(Self {
-            shared: Arc::new(shared),
-            timeout: Duration::from_secs(60),
-        })
+        Ok(Self { shared: Arc::new(shared), timeout: Duration::from_secs(60) })
     }
 
     /// How long to wait for each of connecting, the envelope and the body. The
@@ -80,10 +77,7 @@ impl Smtp {
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Open>> {
-        self.shared
-            .idle
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        self.shared.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn reuse(&self) -> Option<Open> {
@@ -93,10 +87,7 @@ impl Smtp {
     }
 
     async fn open(&self) -> Result<Open, Unreachable> {
-        Ok(Open {
-            connection: self.shared.server.connect(self.timeout).await?,
-            last_heard: Instant::now(),
-        })
+        Ok(Open { connection: self.shared.server.connect(self.timeout).await?, last_heard: Instant::now() })
     }
 }
 
@@ -121,10 +112,7 @@ impl Transport for Smtp {
             Some(open) => open,
             None => self.open().await?,
         };
-        Ok(Box::new(Borrowed {
-            smtp: self.clone(),
-            open: Some(open),
-        }))
+        Ok(Box::new(Borrowed { smtp: self.clone(), open: Some(open) }))
     }
 }
 
@@ -159,9 +147,7 @@ impl Connection for Borrowed {
             outcome = self.deliver(open, &letter).await;
         }
         match outcome {
-            Ok(()) => Ok(Receipt {
-                message_id: Some(letter.message_id),
-            }),
+            Ok(()) => Ok(Receipt { message_id: Some(letter.message_id) }),
             Err(Stop::Failed(failure)) => Err(failure),
             Err(Stop::Closed) => Err(Failure::Unreachable(Unreachable::because(
                 "the server closes each connection before it hears of a message",

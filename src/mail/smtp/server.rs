@@ -36,9 +36,7 @@ pub enum InvalidSmtpSetting {
     #[error("TLS could not be set up for the SMTP host; check the system's root certificates")]
     Tls,
     /// The sender is no mailbox.
-    #[error(
-        "the sender must be an address, or a name and an address as in `Acme <no-reply@acme.test>`"
-    )]
+    #[error("the sender must be an address, or a name and an address as in `Acme <no-reply@acme.test>`")]
     Sender,
 }
 
@@ -108,10 +106,7 @@ impl Server {
     }
 
     /// Connects, encrypts and signs in.
-    pub(super) async fn connect(
-        &self,
-        timeout: Duration,
-    ) -> Result<AsyncSmtpConnection, Unreachable> {
+    pub(super) async fn connect(&self, timeout: Duration) -> Result<AsyncSmtpConnection, Unreachable> {
         tokio::time::timeout(timeout, self.handshake())
             .await
             .unwrap_or_else(|_| Err(Unreachable::because("the server did not answer in time")))
@@ -123,27 +118,20 @@ impl Server {
             _ => None,
         };
         let address = (self.host.as_str(), self.port);
-        let mut connection =
-            AsyncSmtpConnection::connect_tokio1(address, None, &self.ehlo, implicit, None)
-                .await
-                .map_err(unreachable(
-                    "connecting failed; check the host, the port and the scheme",
-                ))?;
+        let mut connection = AsyncSmtpConnection::connect_tokio1(address, None, &self.ehlo, implicit, None)
+            .await
+            .map_err(unreachable("connecting failed; check the host, the port and the scheme"))?;
         if let Encryption::StartTls(tls) = &self.encryption {
             connection
                 .starttls(tls.clone(), &self.ehlo)
                 .await
-                .map_err(unreachable(
-                    "STARTTLS failed; check the server's certificate",
-                ))?;
+                .map_err(unreachable("STARTTLS failed; check the server's certificate"))?;
         }
         if let Some(credentials) = &self.credentials {
             connection
                 .auth(DEFAULT_MECHANISMS, credentials)
                 .await
-                .map_err(unreachable(
-                    "signing in failed; check the user and the password",
-                ))?;
+                .map_err(unreachable("signing in failed; check the user and the password"))?;
         }
         Ok(connection)
     }
@@ -163,19 +151,11 @@ fn unreachable(step: &'static str) -> impl Fn(smtp::Error) -> Unreachable {
 }
 
 fn is_loopback(host: &str) -> bool {
-    host == "localhost"
-        || host
-            .parse()
-            .is_ok_and(|address: IpAddr| address.is_loopback())
+    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }
 
 fn credentials(url: &Url) -> Result<Option<Credentials>, InvalidSmtpSetting> {
-    let decode = |part| {
-        percent_decode_str(part)
-            .decode_utf8()
-            .map(String::from)
-            .map_err(|_| InvalidSmtpSetting::Url)
-    };
+    let decode = |part| percent_decode_str(part).decode_utf8().map(String::from).map_err(|_| InvalidSmtpSetting::Url);
     match (url.username(), url.password()) {
         ("", None) => Ok(None),
         ("", Some(_)) | (_, None) => Err(InvalidSmtpSetting::Credentials),
@@ -213,34 +193,13 @@ mod tests {
     fn a_url_that_could_be_misread_is_refused() {
         for (url, expected) in [
             ("mail.example.test:587", InvalidSmtpSetting::Url),
-            (
-                "smtp://ana:12/34@mail.example.test",
-                InvalidSmtpSetting::Url,
-            ),
-            (
-                "smtp://ana:12#34@mail.example.test",
-                InvalidSmtpSetting::Url,
-            ),
-            (
-                "smtp://ana:12?34@mail.example.test",
-                InvalidSmtpSetting::Parameter,
-            ),
-            (
-                "smtp://ana@mail.example.test",
-                InvalidSmtpSetting::Credentials,
-            ),
-            (
-                "smtps://mail.example.test?tls=off",
-                InvalidSmtpSetting::Parameter,
-            ),
-            (
-                "smtp://mail.example.test?tls=opportunistic",
-                InvalidSmtpSetting::Parameter,
-            ),
-            (
-                "smtp://mail.example.test?connections=0",
-                InvalidSmtpSetting::Parameter,
-            ),
+            ("smtp://ana:12/34@mail.example.test", InvalidSmtpSetting::Url),
+            ("smtp://ana:12#34@mail.example.test", InvalidSmtpSetting::Url),
+            ("smtp://ana:12?34@mail.example.test", InvalidSmtpSetting::Parameter),
+            ("smtp://ana@mail.example.test", InvalidSmtpSetting::Credentials),
+            ("smtps://mail.example.test?tls=off", InvalidSmtpSetting::Parameter),
+            ("smtp://mail.example.test?tls=opportunistic", InvalidSmtpSetting::Parameter),
+            ("smtp://mail.example.test?connections=0", InvalidSmtpSetting::Parameter),
         ] {
             assert_eq!(Server::parse(url).err(), Some(expected), "{url}");
         }

@@ -11,11 +11,8 @@ pub use self::report::{Ending, RaceError, RaceReport, Run};
 pub use self::schedule::{Side, Step};
 use self::track::Track;
 
-const LEVELS: [IsolationLevel; 3] = [
-    IsolationLevel::ReadCommitted,
-    IsolationLevel::RepeatableRead,
-    IsolationLevel::Serializable,
-];
+const LEVELS: [IsolationLevel; 3] =
+    [IsolationLevel::ReadCommitted, IsolationLevel::RepeatableRead, IsolationLevel::Serializable];
 
 /// Whether this transaction wrote to a table that has a deferrable constraint.
 const MAY_DEFER: &str = "
@@ -100,19 +97,12 @@ impl Race {
         let mut track = Track::open(db.get_postgres_connection_pool()).await?;
         let orders = schedule::orders(&self.rehearse(&mut track.observer).await?);
         let mut runs = Vec::new();
-        for isolation in LEVELS
-            .into_iter()
-            .flat_map(|first| LEVELS.map(|second| [first, second]))
-        {
+        for isolation in LEVELS.into_iter().flat_map(|first| LEVELS.map(|second| [first, second])) {
             for order in &orders {
                 let values = self.set_up(&mut track.observer).await?;
-                let statement =
-                    |side: Side, at: usize| values.fill(&self.statements[side as usize][at]);
+                let statement = |side: Side, at: usize| values.fill(&self.statements[side as usize][at]);
                 let mut run = track.play(isolation, order, statement).await?;
-                run.leaked = !self
-                    .holds(&mut track.observer, &values)
-                    .await?
-                    .unwrap_or(run.commits.len() < 2);
+                run.leaked = !self.holds(&mut track.observer, &values).await?.unwrap_or(run.commits.len() < 2);
                 runs.push(run);
             }
         }
@@ -135,22 +125,15 @@ impl Race {
             let alone = |source| RaceError::FailsAlone(side, source);
             execute(connection, "BEGIN").await?;
             for (at, sql) in statements.iter().enumerate() {
-                execute(connection, &values.fill(sql))
-                    .await
-                    .map_err(alone)?;
+                execute(connection, &values.fill(sql)).await.map_err(alone)?;
                 steps.push(Step::Statement(at));
             }
             // Left to COMMIT, the two sides' deferred checks would never overlap.
-            if sqlx::query_scalar(MAY_DEFER)
-                .fetch_one(&mut *connection)
-                .await?
-            {
+            if sqlx::query_scalar(MAY_DEFER).fetch_one(&mut *connection).await? {
                 steps.push(Step::DeferredChecks);
             }
             steps.push(Step::Commit);
-            execute(connection, "SET CONSTRAINTS ALL IMMEDIATE; ROLLBACK")
-                .await
-                .map_err(alone)?;
+            execute(connection, "SET CONSTRAINTS ALL IMMEDIATE; ROLLBACK").await.map_err(alone)?;
         }
         Ok(steps)
     }
@@ -160,16 +143,10 @@ impl Race {
         let rest = self.setup.iter().map(String::as_str);
         for sql in ["BEGIN"].into_iter().chain(rest).chain(["COMMIT"]) {
             let query = sqlx::raw_sql(AssertSqlSafe(values.fill(sql)));
-            for row in query
-                .fetch_all(&mut *connection)
-                .await
-                .map_err(RaceError::Setup)?
-            {
+            for row in query.fetch_all(&mut *connection).await.map_err(RaceError::Setup)? {
                 for column in row.columns() {
                     let text: Option<&str> = row.try_get_unchecked(column.ordinal())?;
-                    let literal = text.map_or("NULL".into(), |text| {
-                        format!("'{}'", text.replace('\'', "''"))
-                    });
+                    let literal = text.map_or("NULL".into(), |text| format!("'{}'", text.replace('\'', "''")));
                     values.0.push((format!("{{{}}}", column.name()), literal));
                 }
             }
@@ -177,20 +154,12 @@ impl Race {
         Ok(values)
     }
 
-    async fn holds(
-        &self,
-        connection: &mut PgConnection,
-        values: &Values,
-    ) -> Result<Option<bool>, RaceError> {
+    async fn holds(&self, connection: &mut PgConnection, values: &Values) -> Result<Option<bool>, RaceError> {
         let Some(sql) = &self.invariant else {
             return Ok(None);
         };
-        let row = sqlx::raw_sql(AssertSqlSafe(values.fill(sql)))
-            .fetch_one(connection)
-            .await;
-        row.and_then(|row| row.try_get(0))
-            .map(Some)
-            .map_err(RaceError::Invariant)
+        let row = sqlx::raw_sql(AssertSqlSafe(values.fill(sql))).fetch_one(connection).await;
+        row.and_then(|row| row.try_get(0)).map(Some).map_err(RaceError::Invariant)
     }
 }
 
@@ -201,14 +170,10 @@ impl Values {
     /// The latest value of a name wins.
     fn fill(&self, sql: &str) -> String {
         let latest_first = self.0.iter().rev();
-        latest_first.fold(sql.to_owned(), |sql, (name, literal)| {
-            sql.replace(name, literal)
-        })
+        latest_first.fold(sql.to_owned(), |sql, (name, literal)| sql.replace(name, literal))
     }
 }
 
 async fn execute(connection: &mut PgConnection, sql: &str) -> sqlx::Result<()> {
-    sqlx::Executor::execute(connection, sqlx::raw_sql(AssertSqlSafe(sql)))
-        .await
-        .map(drop)
+    sqlx::Executor::execute(connection, sqlx::raw_sql(AssertSqlSafe(sql))).await.map(drop)
 }

@@ -41,13 +41,8 @@ pub struct Run {
 impl Display for Run {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let ([first, second], [one, other]) = (&self.isolation, &self.endings);
-        write!(
-            f,
-            "First ({first}) {one:?}, Second ({second}) {other:?}, after"
-        )?;
-        self.steps
-            .iter()
-            .try_for_each(|(side, step)| write!(f, " {side:?}.{step:?}"))
+        write!(f, "First ({first}) {one:?}, Second ({second}) {other:?}, after")?;
+        self.steps.iter().try_for_each(|(side, step)| write!(f, " {side:?}.{step:?}"))
     }
 }
 
@@ -68,24 +63,15 @@ impl RaceReport {
 
     /// The runs that ended in a deadlock.
     pub fn deadlocks(&self) -> impl Iterator<Item = &Run> {
-        self.runs
-            .iter()
-            .filter(|run| run.endings.contains(&Ending::Deadlocked))
+        self.runs.iter().filter(|run| run.endings.contains(&Ending::Deadlocked))
     }
 }
 
 impl Display for RaceReport {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let blocked = self.runs.iter().filter(|run| run.blocked).count();
-        let (runs, deadlocked, leaked) = (
-            self.runs.len(),
-            self.deadlocks().count(),
-            self.leaks().count(),
-        );
-        write!(
-            f,
-            "{runs} runs: {blocked} blocked, {deadlocked} deadlocked, {leaked} leaked"
-        )?;
+        let (runs, deadlocked, leaked) = (self.runs.len(), self.deadlocks().count(), self.leaks().count());
+        write!(f, "{runs} runs: {blocked} blocked, {deadlocked} deadlocked, {leaked} leaked")?;
         self.leaks().try_for_each(|run| write!(f, "\n  {run}"))
     }
 }
@@ -98,9 +84,7 @@ pub enum RaceError {
     #[error("the {0:?} transaction has no statement: give it one")]
     Empty(Side),
     /// The setup failed.
-    #[error(
-        "the setup failed; it runs before every run, so it must make fresh rows each time: {0}"
-    )]
+    #[error("the setup failed; it runs before every run, so it must make fresh rows each time: {0}")]
     Setup(sqlx::Error),
     /// A side fails with no rival.
     #[error("the {0:?} transaction fails even alone, so the race would prove nothing: {1}")]

@@ -37,23 +37,14 @@ pub(super) type Order = Vec<(Side, Step)>;
 /// A snapshot depends only on whether the other side has committed. So both begin first, except
 /// in the two orders where one runs after the other.
 pub(super) fn orders(steps: &[Vec<Step>; 2]) -> Vec<Order> {
-    let [first, second] = Side::BOTH
-        .map(|side| Vec::from_iter(steps[side as usize].iter().map(|step| (side, *step))));
+    let [first, second] = Side::BOTH.map(|side| Vec::from_iter(steps[side as usize].iter().map(|step| (side, *step))));
     let [one, other] = Side::BOTH.map(|side| [(side, Step::Begin)]);
-    let mut orders = vec![
-        [&one[..], &first, &other, &second].concat(),
-        [&other[..], &second, &one, &first].concat(),
-    ];
+    let mut orders = vec![[&one[..], &first, &other, &second].concat(), [&other[..], &second, &one, &first].concat()];
     interleave([one, other].concat(), &first, &second, &mut orders);
     orders
 }
 
-fn interleave(
-    done: Order,
-    first: &[(Side, Step)],
-    second: &[(Side, Step)],
-    orders: &mut Vec<Order>,
-) {
+fn interleave(done: Order, first: &[(Side, Step)], second: &[(Side, Step)], orders: &mut Vec<Order>) {
     if first.is_empty() || second.is_empty() {
         return orders.push([&done, first, second].concat());
     }

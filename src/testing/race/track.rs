@@ -36,14 +36,8 @@ struct Lane {
 impl Lane {
     async fn open(pool: &PgPool) -> sqlx::Result<Self> {
         let mut connection = pool.acquire().await?.detach();
-        let pid = sqlx::query_scalar(GREETING)
-            .fetch_one(&mut connection)
-            .await?;
-        Ok(Self {
-            pid,
-            connection: Arc::new(Mutex::new(connection)),
-            sent: None,
-        })
+        let pid = sqlx::query_scalar(GREETING).fetch_one(&mut connection).await?;
+        Ok(Self { pid, connection: Arc::new(Mutex::new(connection)), sent: None })
     }
 
     fn send(&mut self, step: Step, sql: String) {
@@ -64,10 +58,7 @@ impl Track {
     /// The connections leave the pool, so that no open transaction returns to it after an error.
     pub async fn open(pool: &PgPool) -> sqlx::Result<Self> {
         let lanes = [Lane::open(pool).await?, Lane::open(pool).await?];
-        Ok(Self {
-            observer: pool.acquire().await?.detach(),
-            lanes,
-        })
+        Ok(Self { observer: pool.acquire().await?.detach(), lanes })
     }
 
     pub async fn play(
@@ -77,19 +68,10 @@ impl Track {
         statement: impl Fn(Side, usize) -> String,
     ) -> Result<Run, RaceError> {
         let endings = [Ending::Committed, Ending::Committed];
-        let mut run = Run {
-            isolation,
-            steps: Vec::new(),
-            endings,
-            commits: Vec::new(),
-            blocked: false,
-            leaked: false,
-        };
+        let mut run = Run { isolation, steps: Vec::new(), endings, commits: Vec::new(), blocked: false, leaked: false };
         let mut planned = order.to_vec();
         while !planned.is_empty() || self.lanes.iter().any(|lane| lane.sent.is_some()) {
-            let free = planned
-                .iter()
-                .position(|(side, _)| self.lanes[*side as usize].sent.is_none());
+            let free = planned.iter().position(|(side, _)| self.lanes[*side as usize].sent.is_none());
             if let Some((side, step)) = free.map(|position| planned.remove(position)) {
                 let sql = match step {
                     Step::Begin => {
@@ -120,11 +102,7 @@ impl Track {
         let Some((step, mut pending)) = lane.sent.take() else {
             return Ok(());
         };
-        let ask = |sql: &'static str| {
-            sqlx::query_scalar::<_, bool>(sql)
-                .bind(lane.pid)
-                .bind(rival)
-        };
+        let ask = |sql: &'static str| sqlx::query_scalar::<_, bool>(sql).bind(lane.pid).bind(rival);
         let (answer, cancelled) = loop {
             if let Ok(answer) = tokio::time::timeout(GLANCE, &mut pending).await {
                 break (answer, false);
@@ -144,10 +122,7 @@ impl Track {
             Ok(()) if step == Step::Commit => run.commits.push(side),
             Ok(()) => {}
             Err(_) if cancelled => run.endings[side as usize] = Ending::Deadlocked,
-            Err(error) => {
-                run.endings[side as usize] =
-                    ending(&error).ok_or(RaceError::Step(side, step, error))?
-            }
+            Err(error) => run.endings[side as usize] = ending(&error).ok_or(RaceError::Step(side, step, error))?,
         }
         Ok(())
     }
@@ -159,9 +134,9 @@ fn ending(error: &sqlx::Error) -> Option<Ending> {
     match &*answer.code()? {
         "40001" => Some(Ending::Conflicted),
         "40P01" => Some(Ending::Deadlocked),
-        code if code.starts_with("23") || code == RAISE_EXCEPTION => Some(Ending::Refused(
-            answer.constraint().unwrap_or(answer.message()).to_owned(),
-        )),
+        code if code.starts_with("23") || code == RAISE_EXCEPTION => {
+            Some(Ending::Refused(answer.constraint().unwrap_or(answer.message()).to_owned()))
+        }
         _ => None,
     }
 }

@@ -68,9 +68,7 @@ async fn session(run: &mut Run, db: &TestDatabase) {
     run.joined = run.odds(2);
     run.confined = run.joined && !run.odds(3);
     if run.confined {
-        let tx = TenantTransaction::begin(db.service(), run.tenant)
-            .await
-            .unwrap();
+        let tx = TenantTransaction::begin(db.service(), run.tenant).await.unwrap();
         take_steps(run, &tx, count).await;
         if commits {
             return tx.commit().await.unwrap();
@@ -99,9 +97,5 @@ async fn random_sequences_agree_with_the_model_and_reach_every_operation_and_ref
     assert_eq!(run.unreached(), [], "after {} steps", run.steps);
     surface::assert_all_reached(run.outcomes().map(|(operation, _)| operation));
     surface::assert_verified(&db).await;
-    println!(
-        "{} steps reached {} outcomes",
-        run.steps,
-        run.outcomes().count()
-    );
+    println!("{} steps reached {} outcomes", run.steps, run.outcomes().count());
 }

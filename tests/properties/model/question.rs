@@ -2,9 +2,7 @@
 
 use lastro::Db;
 use lastro::access::{self, Record, RecordColumns};
-use sea_orm::{
-    ConnectionTrait, DbBackend, EntityTrait, QueryFilter, QueryOrder, QueryTrait, Statement,
-};
+use sea_orm::{ConnectionTrait, DbBackend, EntityTrait, QueryFilter, QueryOrder, QueryTrait, Statement};
 
 use super::run::Run;
 
@@ -38,93 +36,36 @@ pub async fn ask(run: &mut Run, db: &dyn Db) {
         team: Some(Column::Team).filter(|_| !run.odds(6)),
         broker: Some(Column::Broker).filter(|_| !run.odds(6)),
     };
-    let grants = run
-        .judge(
-            "grants_of",
-            access::grants_of(db, tenant, member).await,
-            &[],
-        )
-        .unwrap();
-    assert_eq!(
-        grants.is_owner(),
-        !run.here().suspended && run.here().owners().contains(&member)
-    );
+    let grants = run.judge("grants_of", access::grants_of(db, tenant, member).await, &[]).unwrap();
+    assert_eq!(grants.is_owner(), !run.here().suspended && run.here().owners().contains(&member));
 
     let (mut rows, mut allowed) = (Vec::new(), Vec::new());
     for id in 0..6 {
         let (other, team, broker) = (run.member(), run.id(|t| &t.teams), run.id(|t| &t.brokers));
         let record = Record {
-            owner: columns
-                .owner
-                .and(run.one(&[None, Some(other), Some(member)])),
+            owner: columns.owner.and(run.one(&[None, Some(other), Some(member)])),
             team: columns.team.and(run.one(&[None, Some(team), Some(team)])),
-            broker: columns
-                .broker
-                .and(run.one(&[None, Some(broker), Some(broker)])),
+            broker: columns.broker.and(run.one(&[None, Some(broker), Some(broker)])),
         };
         let expected = run.here().can(member, code, record);
-        run.agree(
-            "can",
-            access::can(db, tenant, member, code, record).await,
-            expected,
-        );
+        run.agree("can", access::can(db, tenant, member, code, record).await, expected);
         assert_eq!(grants.can(code, record), expected, "in memory, {record:?}");
-        run.reach_case(
-            "can",
-            "a yes through the member's own profile",
-            expected && record.broker.is_none(),
-        );
-        let only_linked = expected
-            && !run.here().can(
-                member,
-                code,
-                Record {
-                    broker: None,
-                    ..record
-                },
-            );
+        run.reach_case("can", "a yes through the member's own profile", expected && record.broker.is_none());
+        let only_linked = expected && !run.here().can(member, code, Record { broker: None, ..record });
         run.reach_case("can", "a yes through a broker", only_linked);
-        let only_in_team = expected
-            && !run.here().can(
-                member,
-                code,
-                Record {
-                    team: None,
-                    ..record
-                },
-            );
+        let only_in_team = expected && !run.here().can(member, code, Record { team: None, ..record });
         run.reach_case("can", "a yes through a team", only_in_team);
 
-        let ids = [
-            record.owner.map(i64::from),
-            record.team.map(i64::from),
-            record.broker.map(i64::from),
-        ];
-        let ids = ids
-            .map(|id| id.map_or("NULL::bigint".to_owned(), |id| id.to_string()))
-            .join(", ");
-        rows.push(format!(
-            "({id}, {tenant}, {ids}), (-1, {tenant} + 1, {ids})"
-        ));
+        let ids = [record.owner.map(i64::from), record.team.map(i64::from), record.broker.map(i64::from)];
+        let ids = ids.map(|id| id.map_or("NULL::bigint".to_owned(), |id| id.to_string())).join(", ");
+        rows.push(format!("({id}, {tenant}, {ids}), (-1, {tenant} + 1, {ids})"));
         allowed.extend(expected.then_some(id));
     }
 
-    let query = records::Entity::find()
-        .filter(grants.filter(code, columns))
-        .order_by_asc(Column::Id);
+    let query = records::Entity::find().filter(grants.filter(code, columns)).order_by_asc(Column::Id);
     let query = query.build(DbBackend::Postgres);
-    let query = format!(
-        "WITH records (id, tenant, owner, team, broker) AS (VALUES {}) {query}",
-        rows.join(", ")
-    );
-    let found = run
-        .pool
-        .query_all_raw(Statement::from_string(DbBackend::Postgres, &query))
-        .await
-        .unwrap();
-    let found: Vec<i32> = found
-        .iter()
-        .map(|row| row.try_get_by_index(0).unwrap())
-        .collect();
+    let query = format!("WITH records (id, tenant, owner, team, broker) AS (VALUES {}) {query}", rows.join(", "));
+    let found = run.pool.query_all_raw(Statement::from_string(DbBackend::Postgres, &query)).await.unwrap();
+    let found: Vec<i32> = found.iter().map(|row| row.try_get_by_index(0).unwrap()).collect();
     assert_eq!(found, allowed, "{query}");
 }

@@ -42,26 +42,11 @@ pub struct Run {
 impl Run {
     pub async fn start(seed: u64, db: &TestDatabase) -> Self {
         let pool = db.service();
-        let owner = tenancy::create_account(pool, "First", None)
-            .await
-            .unwrap()
-            .id;
-        let new = NewTenant {
-            slug: "first",
-            name: "First",
-            profile_name: "First",
-            owner,
-        };
+        let owner = tenancy::create_account(pool, "First", None).await.unwrap().id;
+        let new = NewTenant { slug: "first", name: "First", profile_name: "First", owner };
         let founded = tenancy::create_tenant(pool, new).await.unwrap();
         let mut world = World::default();
-        world.users.insert(
-            owner,
-            User {
-                name: "First".into(),
-                email: None,
-                platform: None,
-            },
-        );
+        world.users.insert(owner, User { name: "First".into(), email: None, platform: None });
         world.found(founded, owner, "first", "First");
         Self {
             rng: fastrand::Rng::with_seed(seed),
@@ -84,10 +69,7 @@ impl Run {
         let owing = self.outcomes.values().filter(|(_, reached)| !reached);
         let mut steps: Vec<usize> = owing.map(|(step, _)| *step).collect();
         if steps.is_empty() || !self.odds(3) {
-            steps = weights
-                .enumerate()
-                .flat_map(|(step, weight)| vec![step; weight])
-                .collect();
+            steps = weights.enumerate().flat_map(|(step, weight)| vec![step; weight]).collect();
         }
         self.steps += 1;
         self.step = self.one(&steps);
@@ -99,35 +81,22 @@ impl Run {
     }
 
     pub fn unreached(&self) -> Vec<Outcome> {
-        self.outcomes()
-            .filter(|outcome| !self.outcomes[outcome].1)
-            .collect()
+        self.outcomes().filter(|outcome| !self.outcomes[outcome].1).collect()
     }
 
     /// Names a case that the sequence must meet before it ends, and says whether it just did.
     pub fn reach_case(&mut self, operation: &'static str, case: &'static str, met: bool) {
-        self.outcomes
-            .entry((operation, case))
-            .or_insert((self.step, false))
-            .1 |= met;
+        self.outcomes.entry((operation, case)).or_insert((self.step, false)).1 |= met;
     }
 
     /// Holds a result against the model's grounds, and gives the value if it was accepted.
     #[track_caller]
-    pub fn judge<T>(
-        &mut self,
-        operation: &'static str,
-        result: lastro::Result<T>,
-        grounds: &[Ground],
-    ) -> Option<T> {
+    pub fn judge<T>(&mut self, operation: &'static str, result: lastro::Result<T>, grounds: &[Ground]) -> Option<T> {
         let found = result.as_ref().err().map_or(ACCEPTED.to_owned(), label);
         if self.trace.len() == 30 {
             self.trace.pop_front();
         }
-        self.trace.push_back(format!(
-            "step {} in tenant {}: {operation}: {found}",
-            self.steps, self.tenant
-        ));
+        self.trace.push_back(format!("step {} in tenant {}: {operation}: {found}", self.steps, self.tenant));
 
         let accepted = (grounds.iter().all(|(holds, _)| !holds), ACCEPTED);
         let mut expected = Vec::new();
@@ -135,26 +104,14 @@ impl Run {
             self.reach_case(operation, label, *label == found);
             expected.extend(holds.then_some(*label));
         }
-        assert!(
-            expected.contains(&&*found),
-            "{operation} gave `{found}`, and the model one of {expected:?}"
-        );
+        assert!(expected.contains(&&*found), "{operation} gave `{found}`, and the model one of {expected:?}");
         result.ok()
     }
 
     /// Holds a read that cannot be refused against the model's answer.
     #[track_caller]
-    pub fn agree<T: PartialEq + Debug>(
-        &mut self,
-        operation: &'static str,
-        found: lastro::Result<T>,
-        expected: T,
-    ) {
-        assert_eq!(
-            self.judge(operation, found, &[]),
-            Some(expected),
-            "{operation}"
-        );
+    pub fn agree<T: PartialEq + Debug>(&mut self, operation: &'static str, found: lastro::Result<T>, expected: T) {
+        assert_eq!(self.judge(operation, found, &[]), Some(expected), "{operation}");
     }
 
     /// Holds a read by id against the model's row, or against `missing` if it has none.
@@ -166,11 +123,7 @@ impl Run {
         expected: Option<T>,
         missing: &'static str,
     ) {
-        assert_eq!(
-            self.judge(operation, found, &[(expected.is_none(), missing)]),
-            expected,
-            "{operation}"
-        );
+        assert_eq!(self.judge(operation, found, &[(expected.is_none(), missing)]), expected, "{operation}");
     }
 
     /// Reads a whole list, in pages of a random size, and holds it against the model's.
@@ -204,10 +157,7 @@ impl Run {
     /// Keeps to the first tenants, so that they grow rich in rows.
     pub fn choose_tenant(&mut self) {
         let among = self.one(&[1, 2, 2, usize::MAX]);
-        self.tenant = self
-            .rng
-            .choice(self.world.tenants.keys().copied().take(among))
-            .unwrap();
+        self.tenant = self.rng.choice(self.world.tenants.keys().copied().take(among)).unwrap();
     }
 
     /// True once in `times`.
@@ -233,23 +183,13 @@ impl Run {
         wanted: impl Fn(&V) -> bool,
     ) -> K {
         let (any_tenant, any_row) = (self.odds(20), self.odds(8));
-        let tenants = self
-            .world
-            .tenants
-            .iter()
-            .filter(|(id, _)| any_tenant || **id == self.tenant);
+        let tenants = self.world.tenants.iter().filter(|(id, _)| any_tenant || **id == self.tenant);
         let rows = tenants.flat_map(|(_, tenant)| table(tenant));
-        let ids: Vec<K> = rows
-            .filter(|(_, row)| any_row || wanted(row))
-            .map(|(id, _)| *id)
-            .collect();
+        let ids: Vec<K> = rows.filter(|(_, row)| any_row || wanted(row)).map(|(id, _)| *id).collect();
         self.among(ids)
     }
 
-    pub fn id<K: Copy + FromStr<Err: Debug>, V>(
-        &mut self,
-        table: fn(&Tenant) -> &BTreeMap<K, V>,
-    ) -> K {
+    pub fn id<K: Copy + FromStr<Err: Debug>, V>(&mut self, table: fn(&Tenant) -> &BTreeMap<K, V>) -> K {
         self.id_where(table, |_| true)
     }
 
@@ -262,11 +202,7 @@ impl Run {
     }
 
     pub fn actor(&mut self) -> Actor {
-        if self.odds(2) {
-            Actor::System
-        } else {
-            Actor::Member(self.member())
-        }
+        if self.odds(2) { Actor::System } else { Actor::Member(self.member()) }
     }
 
     /// Now or a remembered instant, with the tenant as it was then.
@@ -282,10 +218,7 @@ impl Run {
 impl Drop for Run {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            eprintln!(
-                "LASTRO_SEED={}, confined: {}, after:",
-                self.seed, self.confined
-            );
+            eprintln!("LASTRO_SEED={}, confined: {}, after:", self.seed, self.confined);
             self.trace.iter().for_each(|call| eprintln!("  {call}"));
         }
     }

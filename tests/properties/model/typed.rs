@@ -17,18 +17,10 @@ impl Run {
     fn typed(&mut self, clean: String, spellings: &[String], bad: &[&str]) -> Typed {
         if self.odds(12) {
             let text = self.one(bad).to_owned();
-            return Typed {
-                clean: text.clone(),
-                text,
-                bad: true,
-            };
+            return Typed { clean: text.clone(), text, bad: true };
         }
         let spellings = [spellings, &[clean.clone(), format!(" {clean}\r\n")]].concat();
-        Typed {
-            text: self.one(&spellings),
-            clean,
-            bad: false,
-        }
+        Typed { text: self.one(&spellings), clean, bad: false }
     }
 
     pub fn name(&mut self) -> Typed {
@@ -44,45 +36,25 @@ impl Run {
     /// An address that is compared once folded.
     pub fn address(&mut self) -> Typed {
         let number = self.rng.u8(..12);
-        let spellings =
-            ["JOSÉ", "jose\u{301}", "ｊosé"].map(|user| format!("{user}{number}@Example.test"));
-        self.typed(
-            format!("josé{number}@example.test"),
-            &spellings,
-            &["jose", "a@b@c", "@example.test"],
-        )
+        let spellings = ["JOSÉ", "jose\u{301}", "ｊosé"].map(|user| format!("{user}{number}@Example.test"));
+        self.typed(format!("josé{number}@example.test"), &spellings, &["jose", "a@b@c", "@example.test"])
     }
 
     pub fn login(&mut self) -> (LoginKind, Typed) {
-        let kind = self.one(&[
-            LoginKind::Email,
-            LoginKind::Username,
-            LoginKind::Phone,
-            LoginKind::Cpf,
-        ]);
+        let kind = self.one(&[LoginKind::Email, LoginKind::Username, LoginKind::Phone, LoginKind::Cpf]);
         let digit = self.rng.u8(..3);
         let typed = match kind {
             LoginKind::Email => self.address(),
-            LoginKind::Username => self.typed(
-                format!("zoë{digit}"),
-                &[format!("ZOE\u{308}{digit}")],
-                &["zoе", "東"],
-            ),
+            LoginKind::Username => self.typed(format!("zoë{digit}"), &[format!("ZOE\u{308}{digit}")], &["zoе", "東"]),
             LoginKind::Phone => self.typed(
                 format!("+55113000000{digit}"),
                 &[format!("+55 (11) 3000-000{digit}")],
                 &["11 3000-0000", "+5511300"],
             ),
             LoginKind::Cpf => {
-                let (clean, spelled) = self.one(&[
-                    ("01234567890", "012.345.678-90"),
-                    ("11144477735", "111.444.777-35"),
-                ]);
-                self.typed(
-                    clean.into(),
-                    &[spelled.into()],
-                    &["12.345.678-90", "11111111111", "01234567891"],
-                )
+                let (clean, spelled) =
+                    self.one(&[("01234567890", "012.345.678-90"), ("11144477735", "111.444.777-35")]);
+                self.typed(clean.into(), &[spelled.into()], &["12.345.678-90", "11111111111", "01234567891"])
             }
         };
         (kind, typed)

@@ -95,17 +95,8 @@ impl Profile {
 
 impl World {
     pub fn found(&mut self, founded: Founded, user: UserId, slug: &str, profile_name: &str) {
-        let owner = Member {
-            user,
-            profile: founded.profile,
-            owner: true,
-            live: true,
-        };
-        let profile = Profile {
-            broker: None,
-            name: profile_name.into(),
-            grants: BTreeMap::new(),
-        };
+        let owner = Member { user, profile: founded.profile, owner: true, live: true };
+        let profile = Profile { broker: None, name: profile_name.into(), grants: BTreeMap::new() };
         let tenant = Tenant {
             slug: slug.into(),
             members: [(founded.owner, owner)].into(),
@@ -116,18 +107,13 @@ impl World {
     }
 
     pub fn allows(&self, permission: &str, scope: Scope, reach: Reach) -> bool {
-        self.permissions
-            .get(permission)
-            .is_some_and(|allowed| allowed.contains(&(scope, reach)))
+        self.permissions.get(permission).is_some_and(|allowed| allowed.contains(&(scope, reach)))
     }
 }
 
 impl Tenant {
     pub fn live(&self, member: MembershipId) -> Option<Member> {
-        self.members
-            .get(&member)
-            .copied()
-            .filter(|member| member.live)
+        self.members.get(&member).copied().filter(|member| member.live)
     }
 
     pub fn removed(&self, member: MembershipId) -> bool {
@@ -135,18 +121,11 @@ impl Tenant {
     }
 
     pub fn membership_of(&self, user: UserId) -> Option<MembershipId> {
-        self.members
-            .iter()
-            .find(|(_, member)| member.live && member.user == user)
-            .map(|(id, _)| *id)
+        self.members.iter().find(|(_, member)| member.live && member.user == user).map(|(id, _)| *id)
     }
 
     pub fn owners(&self) -> Vec<MembershipId> {
-        self.members
-            .iter()
-            .filter(|(_, member)| member.live && member.owner)
-            .map(|(id, _)| *id)
-            .collect()
+        self.members.iter().filter(|(_, member)| member.live && member.owner).map(|(id, _)| *id).collect()
     }
 
     pub fn needs_as_owner(&self, member: MembershipId) -> bool {
@@ -157,22 +136,16 @@ impl Tenant {
     pub fn end_ties(&mut self, member: MembershipId) {
         self.team_links.retain(|link| link.0 != member);
         self.broker_links.retain(|link| link.0 != member);
-        self.logins
-            .values_mut()
-            .for_each(|login| login.live &= login.member != member);
-        self.affiliations
-            .values_mut()
-            .for_each(|a| a.active &= a.member != member);
+        self.logins.values_mut().for_each(|login| login.live &= login.member != member);
+        self.affiliations.values_mut().for_each(|a| a.active &= a.member != member);
     }
 
     /// Deletes a member, from the past too.
     pub fn erase(&mut self, member: MembershipId) {
         self.end_ties(member);
         self.members.remove(&member);
-        self.affiliations
-            .retain(|_, affiliation| affiliation.member != member);
-        self.notifications
-            .retain(|_, notification| notification.member != member);
+        self.affiliations.retain(|_, affiliation| affiliation.member != member);
+        self.notifications.retain(|_, notification| notification.member != member);
         self.linked.retain(|(linked, _)| *linked != member);
         for (_, then) in &mut self.past {
             Rc::make_mut(then).erase(member);
@@ -185,36 +158,26 @@ impl Tenant {
             return Vec::new();
         };
         let links = self.broker_links.iter().filter(|link| link.0 == member);
-        let profiles = links
-            .map(|link| link.2)
-            .chain([own.profile])
-            .map(|id| &self.profiles[&id]);
-        profiles
-            .filter_map(|profile| Some((profile.broker, *profile.grants.get(permission)?)))
-            .collect()
+        let profiles = links.map(|link| link.2).chain([own.profile]).map(|id| &self.profiles[&id]);
+        profiles.filter_map(|profile| Some((profile.broker, *profile.grants.get(permission)?))).collect()
     }
 
     pub fn can(&self, member: MembershipId, permission: &str, record: Record) -> bool {
         let owns = record.owner == Some(member);
-        let in_team = record
-            .team
-            .is_some_and(|team| self.team_links.contains(&(member, team)));
-        self.held(member, permission)
-            .into_iter()
-            .any(|(through, reach)| {
-                let covers = match reach {
-                    Reach::Own => owns,
-                    Reach::Team => owns || in_team,
-                    Reach::Broker | Reach::Tenant => true,
-                    Reach::Platform => false,
-                };
-                covers && through.is_none_or(|broker| record.broker == Some(broker))
-            })
+        let in_team = record.team.is_some_and(|team| self.team_links.contains(&(member, team)));
+        self.held(member, permission).into_iter().any(|(through, reach)| {
+            let covers = match reach {
+                Reach::Own => owns,
+                Reach::Team => owns || in_team,
+                Reach::Broker | Reach::Tenant => true,
+                Reach::Platform => false,
+            };
+            covers && through.is_none_or(|broker| record.broker == Some(broker))
+        })
     }
 
     pub fn absent(&self, actor: Actor) -> Ground {
-        let absent =
-            matches!(actor, Actor::Member(member) if self.suspended || self.live(member).is_none());
+        let absent = matches!(actor, Actor::Member(member) if self.suspended || self.live(member).is_none());
         (absent, "memberships_actor_rule")
     }
 
@@ -227,25 +190,17 @@ impl Tenant {
     }
 
     pub fn usurps(&self, actor: Actor, touches_an_owner: bool) -> Ground {
-        (
-            touches_an_owner && self.limited(actor).is_some(),
-            "memberships_owner_rule",
-        )
+        (touches_an_owner && self.limited(actor).is_some(), "memberships_owner_rule")
     }
 
     /// Whether these grants go beyond what the actor holds.
     pub fn escalates(&self, actor: Actor, given: Option<&Profile>) -> Ground {
-        let beyond = self
-            .limited(actor)
-            .zip(given)
-            .is_some_and(|(member, given)| {
-                given.grants.iter().any(|(permission, reach)| {
-                    let mut held = self.held(member, permission).into_iter();
-                    !held.any(|(through, held)| {
-                        held >= *reach && [None, given.broker].contains(&through)
-                    })
-                })
-            });
+        let beyond = self.limited(actor).zip(given).is_some_and(|(member, given)| {
+            given.grants.iter().any(|(permission, reach)| {
+                let mut held = self.held(member, permission).into_iter();
+                !held.any(|(through, held)| held >= *reach && [None, given.broker].contains(&through))
+            })
+        });
         (beyond, "access_profile_permissions_escalation_rule")
     }
 }

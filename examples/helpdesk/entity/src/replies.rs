@@ -37,10 +37,7 @@ pub enum Relation {
     Author,
 }
 
-rule!(
-    SAYS_SOMETHING = "replies_body_check",
-    "a reply is not blank"
-);
+rule!(SAYS_SOMETHING = "replies_body_check", "a reply is not blank");
 
 impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {

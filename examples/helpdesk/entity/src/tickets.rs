@@ -50,22 +50,10 @@ pub enum Relation {
     Team,
 }
 
-rule!(
-    OPEN_KEY = "tickets_open_key",
-    "a member has one open ticket with a subject"
-);
-rule!(
-    OWN_TEAM = "tickets_team_fkey",
-    "a ticket goes to a team of its own tenant"
-);
-rule!(
-    ONE_LINE = "tickets_subject_line_check",
-    "a subject is one line, as that of a mail must be"
-);
-rule!(
-    CLOSED_ONCE = "tickets_once_closed_check",
-    "a ticket is closed once, and stays closed"
-);
+rule!(OPEN_KEY = "tickets_open_key", "a member has one open ticket with a subject");
+rule!(OWN_TEAM = "tickets_team_fkey", "a ticket goes to a team of its own tenant");
+rule!(ONE_LINE = "tickets_subject_line_check", "a subject is one line, as that of a mail must be");
+rule!(CLOSED_ONCE = "tickets_once_closed_check", "a ticket is closed once, and stays closed");
 
 impl Table for Entity {
     fn rules(t: &mut Rules<Self>) {
@@ -73,11 +61,8 @@ impl Table for Entity {
         t.name(Column::Subject);
         t.check(ONE_LINE, text::is_one_line(Expr::col(Column::Subject)));
         t.text_enum(|m| &mut m.priority);
-        t.unique(
-            OPEN_KEY,
-            [Column::TenantId, Column::AuthorId, Column::Subject],
-        )
-        .only_where(Column::ClosedAt.is_null());
+        t.unique(OPEN_KEY, [Column::TenantId, Column::AuthorId, Column::Subject])
+            .only_where(Column::ClosedAt.is_null());
         t.foreign_key(OWN_TEAM, Relation::Team);
         t.frozen([Column::AuthorId]);
         t.set_once(Column::ClosedAt).named(CLOSED_ONCE);

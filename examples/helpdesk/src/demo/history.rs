@@ -2,8 +2,8 @@
 
 use lastro::Result;
 use lastro::mail::{
-    self, About, Connection, Content, Failure, Mailer, Outgoing, Reason, Receipt, Request,
-    Requester, Sending, Transport, Unreachable, async_trait,
+    self, About, Connection, Content, Failure, Mailer, Outgoing, Reason, Receipt, Request, Requester, Sending,
+    Transport, Unreachable, async_trait,
 };
 use lastro::sea_orm::DatabaseConnection;
 use lastro::uuid::Uuid;
@@ -23,17 +23,9 @@ pub async fn fill(db: &DatabaseConnection, school: &School) -> Result<()> {
         (created, "Your account is ready", vec![None]),
         (joined, "You have a new affiliation", vec![busy(), None]),
         (moved, "Your address was changed", vec![refused]),
-        (
-            changed,
-            "Your profile was changed",
-            vec![Some(Failure::Unknown)],
-        ),
+        (changed, "Your profile was changed", vec![Some(Failure::Unknown)]),
         (changed, "Your name was corrected", vec![]),
-        (
-            changed,
-            "Your access was reviewed",
-            vec![busy(), busy(), None],
-        ),
+        (changed, "Your access was reviewed", vec![busy(), busy(), None]),
     ];
     let requester = Requester::Person(school.administrator.acting);
     // The screen leaves out the teacher's, which are about no administrator.
@@ -46,15 +38,10 @@ pub async fn fill(db: &DatabaseConnection, school: &School) -> Result<()> {
                 recipient: member.email.clone(),
                 content: letter(member.name, subject),
             };
-            let mut attempt = mail::request(db, school.tenant, requester, &request)
-                .await?
-                .attempt;
+            let mut attempt = mail::request(db, school.tenant, requester, &request).await?.attempt;
             for outcome in outcomes {
                 let mailer = Mailer::new(db.clone(), Pretence(outcome.clone()));
-                if let Sending::Failed {
-                    next: Some(next), ..
-                } = mailer.send(school.tenant, attempt).await?
-                {
+                if let Sending::Failed { next: Some(next), .. } = mailer.send(school.tenant, attempt).await? {
                     attempt = next.attempt;
                 }
             }

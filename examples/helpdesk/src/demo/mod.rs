@@ -4,9 +4,7 @@ mod history;
 
 use entity::tickets::Priority;
 use lastro::access::{self, AccessProfileId, Reach};
-use lastro::mail::{
-    self, ActingAs, CAMPUS_ADMINISTRATOR, CampusId, NewAffiliation, SYSTEM_ADMINISTRATOR,
-};
+use lastro::mail::{self, ActingAs, CAMPUS_ADMINISTRATOR, CampusId, NewAffiliation, SYSTEM_ADMINISTRATOR};
 use lastro::sea_orm::DatabaseConnection;
 use lastro::tenancy::{self, MembershipId, NewMember, NewTenant, TeamId, UserId};
 use lastro::{Actor, TenantId, TenantTransaction};
@@ -61,12 +59,7 @@ pub async fn found(db: &DatabaseConnection) -> Result<Demo> {
     })
 }
 
-async fn school(
-    db: &DatabaseConnection,
-    slug: &str,
-    name: &str,
-    names: [&'static str; 3],
-) -> Result<School> {
+async fn school(db: &DatabaseConnection, slug: &str, name: &str, names: [&'static str; 3]) -> Result<School> {
     let account = async |name: &'static str, mailbox: &str| {
         let email = format!("{mailbox}@{slug}.test");
         let user = tenancy::create_account(db, name, Some(&email)).await?.id;
@@ -75,12 +68,7 @@ async fn school(
     let administrator = account(names[0], "director").await?;
     let agent = account(names[1], "support").await?;
     let teacher = account(names[2], "teacher").await?;
-    let new = NewTenant {
-        slug,
-        name,
-        profile_name: "Direction",
-        owner: administrator.2,
-    };
+    let new = NewTenant { slug, name, profile_name: "Direction", owner: administrator.2 };
     let founded = tenancy::create_tenant(db, new).await?;
     let tenant = founded.tenant;
 
@@ -97,46 +85,20 @@ async fn school(
     }
 
     let admit = async |user: UserId, profile: AccessProfileId| {
-        let new = NewMember {
-            user,
-            profile,
-            is_owner: false,
-        };
-        Result::<_>::Ok(
-            tenancy::add_member(db, tenant, Actor::System, new)
-                .await?
-                .id,
-        )
+        let new = NewMember { user, profile, is_owner: false };
+        Result::<_>::Ok(tenancy::add_member(db, tenant, Actor::System, new).await?.id)
     };
     let affiliate = async |(name, email, user): (&'static str, String, UserId),
                            member: MembershipId,
                            r#type: &str,
                            campus: Option<CampusId>| {
-        let new = NewAffiliation {
-            member,
-            r#type,
-            campus,
-            email: &email,
-        };
-        let affiliation = mail::create_affiliation(db, tenant, Actor::System, new)
-            .await?
-            .id;
-        let acting = ActingAs {
-            member,
-            affiliation,
-        };
-        Result::<_>::Ok(Member {
-            name,
-            email,
-            user,
-            acting,
-        })
+        let new = NewAffiliation { member, r#type, campus, email: &email };
+        let affiliation = mail::create_affiliation(db, tenant, Actor::System, new).await?.id;
+        let acting = ActingAs { member, affiliation };
+        Result::<_>::Ok(Member { name, email, user, acting })
     };
     let campus = Some(mail::create_campus(db, tenant, "Centro").await?.id);
-    let members = (
-        admit(agent.2, agents).await?,
-        admit(teacher.2, staff).await?,
-    );
+    let members = (admit(agent.2, agents).await?, admit(teacher.2, staff).await?);
     let school = School {
         tenant,
         administrator: affiliate(administrator, founded.owner, SYSTEM_ADMINISTRATOR, None).await?,
@@ -161,29 +123,12 @@ async fn open_tickets(db: &DatabaseConnection, school: &School) -> Result<()> {
     let agent = Desk::of(&tx, school.agent.acting).await?;
     let teacher = Desk::of(&tx, school.teacher.acting).await?;
 
-    let printer = new(
-        school.it,
-        Priority::Low,
-        "The printer is out of toner",
-        "First floor.",
-    );
+    let printer = new(school.it, Priority::Low, "The printer is out of toner", "First floor.");
     agent.close(administrator.open(printer).await?).await?;
-    let window = new(
-        school.facilities,
-        Priority::Normal,
-        "A window does not shut",
-        "In the library.",
-    );
+    let window = new(school.facilities, Priority::Normal, "A window does not shut", "In the library.");
     teacher.open(window).await?;
-    let projector = new(
-        school.it,
-        Priority::Urgent,
-        "No picture in room 12",
-        "The projector hums.",
-    );
+    let projector = new(school.it, Priority::Urgent, "No picture in room 12", "The projector hums.");
     let projector = teacher.open(projector).await?;
-    agent
-        .reply(projector, "I am on my way with a new lamp.")
-        .await?;
+    agent.reply(projector, "I am on my way with a new lamp.").await?;
     Ok(tx.commit().await?)
 }

@@ -22,9 +22,7 @@ use crate::viewer::Viewer;
 const NO_MESSAGE: &str = "(no stored message)";
 
 pub fn routes() -> Router<DatabaseConnection> {
-    Router::new()
-        .route("/emails", get(list))
-        .route("/emails/{attempt}", get(show))
+    Router::new().route("/emails", get(list)).route("/emails/{attempt}", get(show))
 }
 
 #[derive(Clone, Copy, Default, Deserialize, Serialize)]
@@ -46,9 +44,7 @@ impl Listing {
 }
 
 /// The choice "any" of a `select` arrives as an empty value.
-fn unless_empty<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    from: D,
-) -> Result<Option<T>, D::Error> {
+fn unless_empty<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Option<T>, D::Error> {
     match String::deserialize(from)? {
         text if text.is_empty() => Ok(None),
         text => T::deserialize(text.into_deserializer()).map(Some),
@@ -56,37 +52,19 @@ fn unless_empty<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
 }
 
 async fn list(viewer: Viewer, Query(listing): Query<Listing>) -> Result<Screen> {
-    let Listing {
-        purpose,
-        status,
-        after,
-    } = listing;
+    let Listing { purpose, status, after } = listing;
     let (filter, page) = (Filter { purpose, status }, page_after(after));
     let tx = viewer.begin().await?;
     let found = mail::deliveries(&tx, tx.tenant(), viewer.person.acting_as(), filter, page).await?;
-    Ok(Screen::new(
-        Some(&viewer),
-        "E-mails",
-        pages::list(listing, &found),
-    ))
+    Ok(Screen::new(Some(&viewer), "E-mails", pages::list(listing, &found)))
 }
 
 async fn show(viewer: Viewer, Path(attempt): Path<EmailAttemptId>) -> Result<Screen> {
     let tx = viewer.begin().await?;
     let delivery = mail::delivery(&tx, tx.tenant(), viewer.person.acting_as(), attempt).await?;
-    let asked = delivery
-        .attempts
-        .iter()
-        .filter_map(|it| it.requested_by_affiliation_id);
+    let asked = delivery.attempts.iter().filter_map(|it| it.requested_by_affiliation_id);
     let asked = affiliations::Column::Id.is_in(asked);
     let requesters = Person::all(&tx, asked).await?;
-    let title = delivery
-        .content
-        .as_ref()
-        .map_or(NO_MESSAGE, |content| &content.subject);
-    Ok(Screen::new(
-        Some(&viewer),
-        title,
-        pages::detail(&delivery, &requesters),
-    ))
+    let title = delivery.content.as_ref().map_or(NO_MESSAGE, |content| &content.subject);
+    Ok(Screen::new(Some(&viewer), title, pages::detail(&delivery, &requesters)))
 }

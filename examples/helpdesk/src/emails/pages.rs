@@ -40,10 +40,7 @@ pub fn list(listing: Listing, found: &Paged<Listed, EmailAttemptId>) -> Markup {
 }
 
 pub fn detail(delivery: &Delivery, requesters: &[Person]) -> Markup {
-    let about = delivery.scope_context["affiliation_types"]
-        .as_array()
-        .into_iter()
-        .flatten();
+    let about = delivery.scope_context["affiliation_types"].as_array().into_iter().flatten();
     let about: Vec<_> = about.filter_map(|role| role.as_str()).map(words).collect();
     html! {
         dl.card {

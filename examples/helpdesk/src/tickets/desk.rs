@@ -7,9 +7,7 @@ use lastro::access::{self, Grants, Permission, Record, RecordColumns};
 use lastro::chrono::Utc;
 use lastro::mail::{self, About, ActingAs, Content, NewNotification, Request, Requester};
 use lastro::sea_orm::ActiveValue::Set;
-use lastro::sea_orm::{
-    ActiveModelTrait, EntityTrait, IntoActiveModel, ModelTrait, QueryFilter, QueryOrder, Select,
-};
+use lastro::sea_orm::{ActiveModelTrait, EntityTrait, IntoActiveModel, ModelTrait, QueryFilter, QueryOrder, Select};
 use lastro::serde_json::json;
 use lastro::tenancy::TeamId;
 use lastro::uuid::Uuid;
@@ -20,12 +18,8 @@ use serde::Deserialize;
 use crate::error::{Error, Result};
 use crate::permissions::{CLOSE, READ, WRITE};
 
-const WHOSE: RecordColumns<Column> = RecordColumns {
-    tenant: Column::TenantId,
-    owner: Some(Column::AuthorId),
-    team: Some(Column::TeamId),
-    broker: None,
-};
+const WHOSE: RecordColumns<Column> =
+    RecordColumns { tenant: Column::TenantId, owner: Some(Column::AuthorId), team: Some(Column::TeamId), broker: None };
 
 #[derive(Deserialize)]
 pub struct NewTicket {
@@ -53,14 +47,9 @@ impl<'a> Desk<'a> {
         Ok(page.newest_first(self.tx, query).await?)
     }
 
-    pub async fn conversation(
-        &self,
-        id: TicketId,
-    ) -> Result<(tickets::Model, Vec<replies::Model>)> {
+    pub async fn conversation(&self, id: TicketId) -> Result<(tickets::Model, Vec<replies::Model>)> {
         let ticket = self.find(id).await?;
-        let replies = ticket
-            .find_related(replies::Entity)
-            .order_by_asc(replies::Column::Id);
+        let replies = ticket.find_related(replies::Entity).order_by_asc(replies::Column::Id);
         Ok((ticket, replies.all(self.tx).await?))
     }
 
@@ -73,10 +62,7 @@ impl<'a> Desk<'a> {
             priority: Set(new.priority),
             ..Default::default()
         };
-        let own = Record {
-            owner: Some(self.person.member),
-            ..Record::default()
-        };
+        let own = Record { owner: Some(self.person.member), ..Record::default() };
         self.require(WRITE, own)?;
         let id = ticket.insert(self.tx).await?.id;
         self.add_reply(id, &new.body).await?;
@@ -118,10 +104,7 @@ impl<'a> Desk<'a> {
 
     /// A ticket that the member may not read is as absent as one that does not exist.
     async fn find(&self, id: TicketId) -> Result<tickets::Model> {
-        let found = self
-            .readable(tickets::Entity::find_by_id(id))
-            .one(self.tx)
-            .await?;
+        let found = self.readable(tickets::Entity::find_by_id(id)).one(self.tx).await?;
         Ok(found.ok_or(lastro::Error::NotFound("ticket"))?)
     }
 
@@ -166,9 +149,5 @@ impl<'a> Desk<'a> {
 }
 
 fn whose(ticket: &tickets::Model) -> Record {
-    Record {
-        owner: Some(ticket.author_id),
-        team: Some(ticket.team_id),
-        broker: None,
-    }
+    Record { owner: Some(ticket.author_id), team: Some(ticket.team_id), broker: None }
 }

@@ -64,11 +64,7 @@ struct NewReply {
     body: String,
 }
 
-async fn reply(
-    viewer: Viewer,
-    Path(id): Path<TicketId>,
-    Form(new): Form<NewReply>,
-) -> Result<Redirect> {
+async fn reply(viewer: Viewer, Path(id): Path<TicketId>, Form(new): Form<NewReply>) -> Result<Redirect> {
     let tx = viewer.begin().await?;
     let desk = Desk::of(&tx, viewer.person.acting_as()).await?;
     desk.reply(id, &new.body).await?;

@@ -48,12 +48,7 @@ pub fn list(
     }
 }
 
-pub fn conversation(
-    desk: &Desk,
-    ticket: &tickets::Model,
-    replies: &[replies::Model],
-    names: &Names,
-) -> Markup {
+pub fn conversation(desk: &Desk, ticket: &tickets::Model, replies: &[replies::Model], names: &Names) -> Markup {
     html! {
         p { (state(ticket)) }
         @for reply in replies {

@@ -19,16 +19,12 @@ use crate::world::World;
 /// Starts the program, and gives a browser in which `viewer` has been chosen.
 async fn arrive(world: &World, viewer: &Member) -> (Running, Browser) {
     let mut program = Command::new(env!("CARGO_BIN_EXE_helpdesk"));
-    program
-        .env("DATABASE_URL", world.database.service_url())
-        .env("PORT", "0");
+    program.env("DATABASE_URL", world.database.service_url()).env("PORT", "0");
     let (program, url) = Running::start(&mut program, "listening on ").await;
     assert!(url.starts_with("http://127.0.0.1:"), "{url}");
     let browser = Browser::start().await;
     browser.visit(&url).await;
-    browser
-        .click(&format!("button[value='{}']", viewer.acting.affiliation))
-        .await;
+    browser.click(&format!("button[value='{}']", viewer.acting.affiliation)).await;
     (program, browser)
 }
 
@@ -50,11 +46,7 @@ async fn an_administrator_pages_filters_and_opens_the_emails() {
     browser.click("form button").await;
     assert_eq!(browser.text("[name=status] [selected]").await, "sent");
     let rows = browser.text("tbody").await;
-    assert_eq!(
-        rows.matches("administrative change sent 3").count(),
-        2,
-        "{rows}"
-    );
+    assert_eq!(rows.matches("administrative change sent 3").count(), 2, "{rows}");
     assert_eq!(rows.lines().count(), 2);
 
     browser.click("tbody a").await;
@@ -73,12 +65,7 @@ async fn an_agent_reads_a_ticket_and_closes_it() {
     assert_eq!(browser.text("tbody").await.lines().count(), 2);
     browser.screenshot("tickets").await;
     browser.click("tbody a").await;
-    assert!(
-        browser
-            .text("article")
-            .await
-            .contains("The projector hums.")
-    );
+    assert!(browser.text("article").await.contains("The projector hums."));
     browser.screenshot("ticket").await;
     browser.click("form[action$=close] button").await;
     assert_eq!(browser.text(".badge.closed").await, "closed");
@@ -115,18 +102,14 @@ async fn a_stored_mail_runs_no_script_and_loads_nothing() {
     let world = World::new().await;
     let (school, viewer) = (&world.school, &world.school.administrator);
     let (site, connections) = other_site().await;
-    let context = mail::context_of_account(world.db(), school.tenant, viewer.user)
-        .await
-        .unwrap();
+    let context = mail::context_of_account(world.db(), school.tenant, viewer.user).await.unwrap();
     let request = Request {
         key: Uuid::now_v7(),
         about: About::AccountCreated(context),
         recipient: viewer.email.clone(),
         content: Content::text(SUBJECT, SUBJECT).and_html(active_html(&site)),
     };
-    mail::request(world.db(), school.tenant, Requester::Automatic, &request)
-        .await
-        .unwrap();
+    mail::request(world.db(), school.tenant, Requester::Automatic, &request).await.unwrap();
     let (_program, browser) = arrive(&world, viewer).await;
 
     browser.click("nav a[href='/emails']").await;

@@ -120,10 +120,7 @@ impl Browser {
     async fn path_of(&self, selector: &str) -> String {
         // WebDriver's name for the field that identifies an element.
         const ID: &str = "element-6066-11e4-a52e-4f735466cecf";
-        format!(
-            "/element/{}",
-            self.find(selector).await[ID].as_str().unwrap()
-        )
+        format!("/element/{}", self.find(selector).await[ID].as_str().unwrap())
     }
 
     async fn string(&self, path: &str) -> String {
@@ -132,22 +129,14 @@ impl Browser {
 
     async fn call(&self, path: &str, body: Option<Value>) -> Value {
         let request = Request::builder()
-            .method(if body.is_some() {
-                Method::POST
-            } else {
-                Method::GET
-            })
+            .method(if body.is_some() { Method::POST } else { Method::GET })
             .uri(format!("{}{path}", self.url))
             .body(body.map(|body| body.to_string()).unwrap_or_default());
         let client = Client::builder(TokioExecutor::new()).build_http();
         let (head, body) = client.request(request.unwrap()).await.unwrap().into_parts();
         let body = to_bytes(Body::new(body), usize::MAX).await.unwrap();
         let mut answer: Value = serde_json::from_slice(&body).unwrap();
-        assert!(
-            head.status.is_success(),
-            "{path}: {}",
-            answer["value"]["message"]
-        );
+        assert!(head.status.is_success(), "{path}: {}", answer["value"]["message"]);
         answer["value"].take()
     }
 }

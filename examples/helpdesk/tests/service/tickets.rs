@@ -16,25 +16,17 @@ use crate::world::{Answer, World};
 impl World {
     async fn open(&self, author: &Member, team: TeamId, subject: &str, body: &str) -> Answer {
         let team = team.to_string();
-        let form = [
-            ("subject", subject),
-            ("team", &team),
-            ("priority", "urgent"),
-            ("body", body),
-        ];
+        let form = [("subject", subject), ("team", &team), ("priority", "urgent"), ("body", body)];
         self.post(author, "/tickets", &form).await
     }
 
     /// The address of a new ticket of the teacher's.
     async fn ticket(&self, team: TeamId, subject: &str) -> String {
-        self.open(&self.school.teacher, team, subject, "Help")
-            .await
-            .location()
+        self.open(&self.school.teacher, team, subject, "Help").await.location()
     }
 
     async fn reply(&self, author: &Member, ticket: &str, body: &str) -> Answer {
-        self.post(author, &format!("{ticket}/replies"), &[("body", body)])
-            .await
+        self.post(author, &format!("{ticket}/replies"), &[("body", body)]).await
     }
 
     async fn close(&self, closer: &Member, ticket: &str) -> Answer {
@@ -57,14 +49,10 @@ async fn a_visitor_is_asked_to_choose_a_viewer_in_place_of_signing_in() {
     offer.assert(StatusCode::OK, "stands in for sign-in");
 
     let choice = world.school.teacher.acting.affiliation.to_string();
-    let chosen = world
-        .send(Request::post("/"), &[("affiliation", &choice)])
-        .await;
+    let chosen = world.send(Request::post("/"), &[("affiliation", &choice)]).await;
     let cookie = chosen.headers[SET_COOKIE].to_str().unwrap();
     assert!(cookie.contains("SameSite=Strict"), "{cookie}");
-    let tickets = world
-        .send(Request::get(chosen.location()).header(COOKIE, cookie), &[])
-        .await;
+    let tickets = world.send(Request::get(chosen.location()).header(COOKIE, cookie), &[]).await;
     tickets.assert(StatusCode::OK, "Carla, teacher at Colégio Aurora");
 }
 
@@ -74,10 +62,7 @@ async fn each_member_finds_exactly_the_tickets_that_their_grant_reaches() {
     let (school, other) = (&world.school, &world.other);
     let in_team = world.ticket(school.it, "Projector").await;
     let elsewhere = world.ticket(school.facilities, "Window").await;
-    let director = world
-        .open(&school.administrator, school.facilities, "Door", "Help")
-        .await
-        .location();
+    let director = world.open(&school.administrator, school.facilities, "Door", "Help").await.location();
 
     for (viewer, reached) in [
         (&school.administrator, vec![&director, &elsewhere, &in_team]),
@@ -88,10 +73,7 @@ async fn each_member_finds_exactly_the_tickets_that_their_grant_reaches() {
         let listed = world.get(viewer, "/tickets").await.rows();
         assert_eq!(Vec::from_iter(&listed), reached, "{}", viewer.name);
         for ticket in [&in_team, &elsewhere, &director] {
-            let statuses = [
-                world.get(viewer, ticket).await.status,
-                world.reply(viewer, ticket, "Hi").await.status,
-            ];
+            let statuses = [world.get(viewer, ticket).await.status, world.reply(viewer, ticket, "Hi").await.status];
             let expected = match reached.contains(&ticket) {
                 true => [StatusCode::OK, StatusCode::SEE_OTHER],
                 false => [StatusCode::NOT_FOUND; 2],
@@ -106,19 +88,11 @@ async fn the_list_is_paged_from_the_newest() {
     let world = World::new().await;
     let mut opened = Vec::new();
     for number in 0..12 {
-        opened.insert(
-            0,
-            world
-                .ticket(world.school.it, &format!("Room {number}"))
-                .await,
-        );
+        opened.insert(0, world.ticket(world.school.it, &format!("Room {number}")).await);
     }
     let first = world.get(&world.school.agent, "/tickets").await;
     let second = world.get(&world.school.agent, &first.next().unwrap()).await;
-    assert_eq!(
-        [first.rows(), second.rows()],
-        [&opened[..10], &opened[10..]]
-    );
+    assert_eq!([first.rows(), second.rows()], [&opened[..10], &opened[10..]]);
     assert_eq!(second.next(), None);
 }
 
@@ -127,34 +101,13 @@ async fn reading_a_ticket_is_no_permission_to_close_or_answer_it() {
     let world = World::new().await;
     let (school, teacher) = (&world.school, &world.school.teacher);
     let ticket = world.ticket(school.it, "Projector").await;
-    world
-        .close(teacher, &ticket)
-        .await
-        .assert(StatusCode::FORBIDDEN, "close a ticket");
+    world.close(teacher, &ticket).await.assert(StatusCode::FORBIDDEN, "close a ticket");
 
-    let member = tenancy::member(world.db(), school.tenant, teacher.acting.member)
-        .await
-        .unwrap();
-    access::revoke(
-        world.db(),
-        school.tenant,
-        member.access_profile_id,
-        "tickets.write",
-    )
-    .await
-    .unwrap();
-    world
-        .reply(teacher, &ticket, "Well?")
-        .await
-        .assert(StatusCode::FORBIDDEN, "reply to a ticket");
-    world
-        .open(teacher, school.it, "More", "Help")
-        .await
-        .assert(StatusCode::FORBIDDEN, "open or reply");
-    world
-        .get(teacher, &ticket)
-        .await
-        .assert(StatusCode::OK, "badge open");
+    let member = tenancy::member(world.db(), school.tenant, teacher.acting.member).await.unwrap();
+    access::revoke(world.db(), school.tenant, member.access_profile_id, "tickets.write").await.unwrap();
+    world.reply(teacher, &ticket, "Well?").await.assert(StatusCode::FORBIDDEN, "reply to a ticket");
+    world.open(teacher, school.it, "More", "Help").await.assert(StatusCode::FORBIDDEN, "open or reply");
+    world.get(teacher, &ticket).await.assert(StatusCode::OK, "badge open");
 }
 
 #[tokio::test]
@@ -162,9 +115,7 @@ async fn what_clashes_with_a_stored_ticket_is_a_conflict_that_states_its_rule() 
     let world = World::new().await;
     let school = &world.school;
     let ticket = world.ticket(school.it, "Projector").await;
-    let again = world
-        .open(&school.teacher, school.it, " Projector ", "Help")
-        .await;
+    let again = world.open(&school.teacher, school.it, " Projector ", "Help").await;
     again.assert(StatusCode::CONFLICT, tickets::OPEN_KEY.sentence());
 
     assert_eq!(world.close(&school.agent, &ticket).await.location(), ticket);
@@ -183,12 +134,7 @@ async fn what_the_database_refuses_is_unprocessable_and_leaves_nothing_behind() 
         (ours, " ", "Help", "`subject` is not blank"),
         (ours, "Pro\0jector", "Help", "U+0000"),
         (ours, "Two\nlines", "Help", tickets::ONE_LINE.sentence()),
-        (
-            ours,
-            "Projector",
-            "\u{200b}",
-            replies::SAYS_SOMETHING.sentence(),
-        ),
+        (ours, "Projector", "\u{200b}", replies::SAYS_SOMETHING.sentence()),
         (ours, "Projector", &long, "at most 10000 characters"),
     ] {
         let answer = world.open(&world.school.teacher, team, subject, body).await;
@@ -202,19 +148,10 @@ async fn a_reply_is_mailed_to_the_author_and_stays_text_in_the_mail_and_the_page
     let world = World::new().await;
     let school = &world.school;
     let ticket = world.ticket(school.it, "Projeção").await;
-    world
-        .reply(&school.teacher, &ticket, "Still broken")
-        .await
-        .location();
-    world
-        .reply(&school.agent, &ticket, "Try <b>this</b>\r\nnow")
-        .await
-        .location();
+    world.reply(&school.teacher, &ticket, "Still broken").await.location();
+    world.reply(&school.agent, &ticket, "Try <b>this</b>\r\nnow").await.location();
 
-    let attempts = email_delivery_attempts::Entity::find()
-        .all(world.db())
-        .await
-        .unwrap();
+    let attempts = email_delivery_attempts::Entity::find().all(world.db()).await.unwrap();
     let requesters = Vec::from_iter(attempts.iter().map(|it| it.requested_by_affiliation_id));
     assert_eq!(requesters, [Some(school.agent.acting.affiliation)]);
     let mailbox = MemoryTransport::new();
@@ -226,10 +163,7 @@ async fn a_reply_is_mailed_to_the_author_and_stays_text_in_the_mail_and_the_page
     assert_eq!(mail.text.unwrap(), "Try <b>this</b>\nnow");
     let escaped = "Try &lt;b&gt;this&lt;/b&gt;";
     assert!(mail.html.unwrap().contains(escaped));
-    world
-        .get(&school.teacher, &ticket)
-        .await
-        .assert(StatusCode::OK, escaped);
+    world.get(&school.teacher, &ticket).await.assert(StatusCode::OK, escaped);
 }
 
 #[tokio::test]
@@ -237,14 +171,7 @@ async fn a_reply_whose_mail_is_refused_is_not_kept() {
     let world = World::new().await;
     let (school, agent) = (&world.school, &world.school.agent);
     let ticket = world.ticket(school.it, "Projector").await;
-    mail::deactivate_affiliation(
-        world.db(),
-        school.tenant,
-        Actor::System,
-        agent.acting.affiliation,
-    )
-    .await
-    .unwrap();
+    mail::deactivate_affiliation(world.db(), school.tenant, Actor::System, agent.acting.affiliation).await.unwrap();
 
     let answer = world.reply(agent, &ticket, "On my way").await;
 
@@ -259,25 +186,9 @@ async fn a_removed_members_ticket_is_closed_to_them_and_answered_without_mail() 
     let world = World::new().await;
     let (school, teacher) = (&world.school, &world.school.teacher);
     let ticket = world.ticket(school.it, "Projector").await;
-    tenancy::remove_member(
-        world.db(),
-        school.tenant,
-        Actor::System,
-        teacher.acting.member,
-    )
-    .await
-    .unwrap();
+    tenancy::remove_member(world.db(), school.tenant, Actor::System, teacher.acting.member).await.unwrap();
 
-    assert_eq!(
-        world.get(teacher, &ticket).await.status,
-        StatusCode::NOT_FOUND
-    );
-    assert_eq!(
-        world
-            .reply(&school.agent, &ticket, "Fixed")
-            .await
-            .location(),
-        ticket
-    );
+    assert_eq!(world.get(teacher, &ticket).await.status, StatusCode::NOT_FOUND);
+    assert_eq!(world.reply(&school.agent, &ticket, "Fixed").await.location(), ticket);
     assert_eq!(world.count(email_delivery_attempts::Entity).await, 0);
 }

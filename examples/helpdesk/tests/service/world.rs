@@ -52,13 +52,11 @@ impl World {
     }
 
     pub async fn get(&self, viewer: &Member, path: &str) -> Answer {
-        self.send(Request::get(path).header(COOKIE, cookie(viewer)), &[])
-            .await
+        self.send(Request::get(path).header(COOKIE, cookie(viewer)), &[]).await
     }
 
     pub async fn post(&self, viewer: &Member, path: &str, form: &[(&str, &str)]) -> Answer {
-        self.send(Request::post(path).header(COOKIE, cookie(viewer)), form)
-            .await
+        self.send(Request::post(path).header(COOKIE, cookie(viewer)), form).await
     }
 
     pub async fn send(&self, request: request::Builder, form: &[(&str, &str)]) -> Answer {
@@ -68,11 +66,7 @@ impl World {
         let response = self.app.clone().oneshot(request.unwrap()).await.unwrap();
         let (head, body) = response.into_parts();
         let body = to_bytes(body, usize::MAX).await.unwrap();
-        Answer {
-            status: head.status,
-            headers: head.headers,
-            body: String::from_utf8(body.into()).unwrap(),
-        }
+        Answer { status: head.status, headers: head.headers, body: String::from_utf8(body.into()).unwrap() }
     }
 }
 
