@@ -96,7 +96,8 @@ pub async fn lower_ceiling(db: &dyn Db, permission: &str, scope: Scope, ceiling:
     let id: PermissionId = unit.read(find).await?.value("permission")?;
     let above = |text: &str| sql!(text, id, scope, dropped.clone());
     // The foreign key decides. The lock is there so that the list of what stands in the way is whole.
-    let allowances = "FROM lastro.permission_allowances WHERE permission_id = $1 AND scope = $2 AND reach = ANY ((SELECT $3)::text[])";
+    let allowances = "FROM lastro.permission_allowances
+                      WHERE permission_id = $1 AND scope = $2 AND reach = ANY ((SELECT $3)::text[])";
     unit.read(above(&format!("SELECT {allowances} FOR UPDATE"))).await?;
     // A permission may be granted in every tenant, so this reads only the start of the index.
     let standing = above(

@@ -217,7 +217,8 @@ impl Table for Entity {
                 .and(is(AttemptStatus::Failed).or(Column::FailedAt.is_null()))
                 .and(is(AttemptStatus::Failed).eq(Column::FailureReason.is_not_null())),
         );
-        t.check(FINITE, Expr::cust("isfinite(queued_at) AND isfinite(sent_at) AND isfinite(failed_at) AND isfinite(created_at) AND isfinite(updated_at)"));
+        let instants = ["queued_at", "sent_at", "failed_at", "created_at", "updated_at"];
+        t.check(FINITE, Expr::cust(instants.map(|instant| format!("isfinite({instant})")).join(" AND ")));
         t.check(CONTEXT, Expr::cust(WELL_FORMED_CONTEXT));
 
         t.unique(DELIVERY_KEY, [Column::DeliveryKey, Column::AttemptNumber, Column::TenantId]);

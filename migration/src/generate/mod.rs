@@ -4,21 +4,21 @@
 //! catalogues. So it needs no state of its own, and a hand-written step counts like any other.
 
 mod attributes;
-mod bench;
 mod cautions;
 mod drafts;
 mod owed;
 mod project;
 mod report;
 mod rules;
+mod scratch;
 
 use lastro_entity::declare::Schema;
 use sea_orm::DatabaseConnection;
 
-use self::bench::{Bench, is_generated};
 use self::owed::Owed;
 use self::project::{Files, Project};
 pub use self::report::Generated;
+use self::scratch::{Scratch, is_generated};
 use crate::{Error, History, Result, Step, docs};
 
 /// What to generate. In a history with no step yet, all but [`Request::Check`] write one step per domain.
@@ -38,13 +38,13 @@ pub enum Request<'a> {
 
 /// Brings the files in `history`'s folder in line with `schema`, and with them `docs/reference/` if the project has it.
 ///
-/// `scratch` is a database that can be thrown away, and holds none of this history's steps. Nothing is written unless
+/// `db` is a database that can be thrown away, and holds none of this history's steps. Nothing is written unless
 /// all of it ran there.
 pub async fn generate(
     history: &History,
     schema: &Schema,
     request: Request<'_>,
-    scratch: &DatabaseConnection,
+    db: &DatabaseConnection,
 ) -> Result<Generated> {
     let project = Project::of(history)?;
     let mut report = Generated { findings: attributes::ignored(&project)?, ..Generated::default() };
@@ -56,17 +56,17 @@ pub async fn generate(
     let mut files = old.clone();
     let steps = history.steps()?;
 
-    let bench = if request == Request::RewriteAll || (steps.is_empty() && request != Request::Check) {
+    let scratch = if request == Request::RewriteAll || (steps.is_empty() && request != Request::Check) {
         let names = domain_steps(schema, steps)?;
-        let mut bench = Bench::with(scratch, schema, &history, &[]).await?;
+        let mut scratch = Scratch::with(db, schema, &history, &[]).await?;
         for (name, domain) in names.iter().zip(&schema.domains) {
-            bench.add_step(name, Owed::creating(&Vec::from_iter(&domain.tables)), &mut files).await?;
+            scratch.add_step(name, Owed::creating(&Vec::from_iter(&domain.tables)), &mut files).await?;
         }
-        bench
+        scratch
     } else {
         let (kept, name) = next_step(request, steps, &files)?;
-        let mut bench = Bench::with(scratch, schema, &history, kept).await?;
-        let owed = bench.owed().await?;
+        let mut scratch = Scratch::with(db, schema, &history, kept).await?;
+        let owed = scratch.owed().await?;
         if !owed.refusals.is_empty() || (name.is_none() && !owed.is_empty()) {
             report.findings = owed.findings();
             return Ok(report);
@@ -75,20 +75,20 @@ pub async fn generate(
             !owed.is_empty()
                 || kept.len() < steps.len()
                 || files.keys().any(|path| path.starts_with(&format!("sql/{name}/")))
-                || !rules::unwritten(schema, &bench.own()).is_empty()
+                || !rules::unwritten(schema, &scratch.own()).is_empty()
         };
         if let Some(name) = name.filter(has_content) {
-            report.cautions = bench.add_step(&name, owed, &mut files).await?;
+            report.cautions = scratch.add_step(&name, owed, &mut files).await?;
         } else if let Some(last) = kept.last().filter(|last| is_generated(last))
             && let Some(down) = last.down().filter(|down| down.in_transaction())
-            && !bench.is_reverted_by(down).await?
+            && !scratch.is_reverted_by(down).await?
         {
-            files.insert(down.path().into(), bench.way_down());
+            files.insert(down.path().into(), scratch.way_down());
         }
-        bench
+        scratch
     };
 
-    let catalog = bench.own();
+    let catalog = scratch.own();
     report.hold_rules(schema, &catalog, &files);
     files.insert("snapshot.txt".into(), catalog.to_string());
     let mut wanted = project.changes(&old, &files);

@@ -109,7 +109,11 @@ impl Owed {
     }
 
     fn refuse(&mut self, change: &str, statements: &[String]) {
-        self.refusals.push(format!("{change}, and `generate` writes nothing that could lose data. If it is meant, write a step of your own:\n    {}", statements.join("\n    ")));
+        self.refusals.push(format!(
+            "{change}, and `generate` writes nothing that could lose data. If it is meant, write a step of your \
+             own:\n    {}",
+            statements.join("\n    ")
+        ));
     }
 }
 

@@ -10,7 +10,8 @@ CREATE TABLE "lastro"."users" (
     CONSTRAINT "users_email_key" UNIQUE ("folded_email"),
     CONSTRAINT "users_name_check" CHECK (length("name") <= 200 AND ("name" ~ E'[^\\u0001-\\u0020\\u007f-\\u00a0\\u00ad\\u034f\\u0600-\\u0605\\u061c\\u06dd\\u070f\\u0890\\u0891\\u08e2\\u115f\\u1160\\u1680\\u17b4\\u17b5\\u180b-\\u180f\\u2000-\\u200f\\u2028-\\u202f\\u205f-\\u206f\\u2800\\u3000\\u3164\\ufe00-\\ufe0f\\ufeff\\uffa0\\ufff0-\\ufffb\\U000110bd\\U000110cd\\U00013430-\\U0001343f\\U0001bca0-\\U0001bca3\\U0001d173-\\U0001d17a\\U000e0000-\\U000e0fff]')),
     CONSTRAINT "users_folded_email_chars_check" CHECK (NOT ("folded_email" ~ E'[\\u0001-\\u0020\\u007f-\\u00a0\\u00ad\\u034f\\u0600-\\u0605\\u061c\\u06dd\\u070f\\u0890\\u0891\\u08e2\\u115f\\u1160\\u1680\\u17b4\\u17b5\\u180b-\\u180f\\u2000-\\u200f\\u2028-\\u202f\\u205f-\\u206f\\u2800\\u3000\\u3164\\ufe00-\\ufe0f\\ufeff\\uffa0\\ufff0-\\ufffb\\U000110bd\\U000110cd\\U00013430-\\U0001343f\\U0001bca0-\\U0001bca3\\U0001d173-\\U0001d17a\\U000e0000-\\U000e0fff]')),
-    CONSTRAINT "users_folded_email_check" CHECK (length("folded_email") <= 254 AND ("folded_email" ~ '^[^@]+@[^@]+$'))
+    CONSTRAINT "users_folded_email_check" CHECK (length("folded_email") <= 254 AND ("folded_email" ~ '^[^@]+@[^@]+$')),
+    CONSTRAINT "users_email_letters_check" CHECK (NOT ("email" ~ E'[\\U0001ccd6-\\U0001ccf9\\U0001e030-\\U0001e06d]'))
 );
 
 CREATE TABLE "lastro"."tenants" (

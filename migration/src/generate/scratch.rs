@@ -19,7 +19,7 @@ pub(super) fn is_generated(step: &Step) -> bool {
     step.up().sql().lines().any(|line| line == GENERATED)
 }
 
-pub(super) struct Bench<'a> {
+pub(super) struct Scratch<'a> {
     db: &'a DatabaseConnection,
     schema: &'a Schema,
     /// What the history stands on.
@@ -30,7 +30,7 @@ pub(super) struct Bench<'a> {
     hand_made: BTreeSet<Key>,
 }
 
-impl<'a> Bench<'a> {
+impl<'a> Scratch<'a> {
     /// Applies what the history stands on, and then these first steps of it.
     pub async fn with(
         db: &'a DatabaseConnection,
@@ -40,7 +40,7 @@ impl<'a> Bench<'a> {
     ) -> Result<Self> {
         history.up_by(db, Some(0)).await?;
         let base = read(db).await?;
-        let mut bench =
+        let mut scratch =
             Self { db, schema, previous: base.clone(), current: base.clone(), base, hand_made: BTreeSet::new() };
         for (place, step) in steps.iter().enumerate() {
             history.up_by(db, Some(1)).await?;
@@ -48,14 +48,14 @@ impl<'a> Bench<'a> {
             let matters =
                 |place: usize| steps.get(place).is_some_and(|step| !is_generated(step) || place + 1 == steps.len());
             if matters(place) || matters(place + 1) {
-                bench.advance().await?;
+                scratch.advance().await?;
             }
             if !is_generated(step) {
-                let made = bench.current.iter().filter(|(key, _)| !bench.previous.contains(key));
-                bench.hand_made.extend(made.map(|(key, _)| key.clone()));
+                let made = scratch.current.iter().filter(|(key, _)| !scratch.previous.contains(key));
+                scratch.hand_made.extend(made.map(|(key, _)| key.clone()));
             }
         }
-        Ok(bench)
+        Ok(scratch)
     }
 
     async fn advance(&mut self) -> Result<()> {
