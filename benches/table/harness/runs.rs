@@ -46,7 +46,7 @@ pub async fn share(clients: usize, count: usize, call: impl AsyncFn(usize) -> Re
         }
         Ok(())
     };
-    seconds(try_join_all((0..clients).map(|first| client(first)))).await
+    seconds(try_join_all((0..clients).map(client))).await
 }
 
 /// What `work` gives, and this process's peak memory while it ran.
