@@ -19,7 +19,7 @@ struct Arguments {
     /// The rows to measure; all of them unless given
     #[arg(value_parser = ROWS)]
     rows: Vec<String>,
-    /// Measure rows 3, 4, 5 and 11 at ten times their usual size, and not at that size
+    /// Measure rows 3 to 6 and 11 at ten times their usual size, and not at that size
     #[arg(long)]
     tenfold: bool,
     /// Use a tenth of every size, to try a change

@@ -24,8 +24,9 @@ struct Run {
 }
 
 pub async fn measure(bench: &Bench) -> Result<()> {
-    let count = WARM_UP + bench.size(200);
-    let [ours, theirs] = alternate(3, [Tables::Guarded, Tables::Plain], async |tables| {
+    let (timed, rounds) = bench.slow_row(200);
+    let count = WARM_UP + timed;
+    let [ours, theirs] = alternate(rounds, [Tables::Guarded, Tables::Plain], async |tables| {
         delivering(bench, tables, count, async |database| match tables {
             Tables::Guarded => with_memory(waits(database, count)).await.map(|(waits, memory)| Run { waits, memory }),
             _ => rust_peer("graphile-wake", &database.owner_url, count).await,
