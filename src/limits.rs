@@ -40,6 +40,15 @@ pub(crate) fn typed_code(field: &'static str, value: &str) -> Result<String> {
     text(field, value).map(str::to_ascii_lowercase)
 }
 
+/// Whether `code` is 1 to `most` characters of `a-z 0-9 _ . -`, for a code that the database must not refuse.
+pub(crate) const fn is_code(code: &str, most: usize) -> bool {
+    let mut rest = code.as_bytes();
+    while let [b'a'..=b'z' | b'0'..=b'9' | b'_' | b'.' | b'-', tail @ ..] = rest {
+        rest = tail;
+    }
+    rest.is_empty() && !code.is_empty() && code.len() <= most
+}
+
 /// Text that is stored exactly as given.
 pub(crate) fn long_text<'a>(field: &'static str, value: &'a str, most: usize) -> Result<&'a str> {
     size(field, value.len(), most, "bytes")?;

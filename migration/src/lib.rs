@@ -35,7 +35,7 @@ mod runner;
 
 pub use connection::connect;
 pub use error::{Error, Fault, Result};
-pub use history::{History, SIDECAR_FILES, Script, Step};
+pub use history::{History, Script, Step};
 #[doc(hidden)]
 pub use include_dir;
 pub use migrator::{Backbone, HistorySource, Migrator, MigratorOf};

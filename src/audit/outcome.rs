@@ -51,9 +51,7 @@ pub(super) enum Outcome {
 
 impl Outcome {
     pub fn failed(code: &str) -> Self {
-        let allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'.' | b'-');
-        let is_code = (1..=120).contains(&code.len()) && code.bytes().all(allowed);
-        Self::Failed { reason: if is_code { code } else { "error" }.to_owned() }
+        Self::Failed { reason: if limits::is_code(code, 120) { code } else { "error" }.to_owned() }
     }
 
     /// U+0000 becomes U+FFFD, and a result past the limits is replaced by a note that says so.

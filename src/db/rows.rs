@@ -48,6 +48,18 @@ pub(crate) async fn in_force<E: EntityTrait, K: Copy + Into<i64>>(
     list::<E, K>(db, &condition, vec![tenant.into(), value.into(), at.value()?.into()], page, id).await
 }
 
+/// Inserts a row that needs only its `name`.
+pub(crate) async fn create<E: EntityTrait>(
+    db: &dyn Db,
+    tenant: TenantId,
+    name: &str,
+    thing: &'static str,
+) -> Result<E::Model> {
+    let table = E::default().table_name();
+    let text = format!("INSERT INTO lastro.{table} AS r (tenant_id, name) VALUES ($1, $2) RETURNING r.*");
+    write(db, sql!(E => text, tenant, limits::text("name", name)?)).await?.one(thing)
+}
+
 /// Gives a row another `name`.
 pub(crate) async fn rename<E: EntityTrait>(
     db: &dyn Db,

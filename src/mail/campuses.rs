@@ -5,14 +5,12 @@ use tracing::instrument;
 
 use super::CampusId;
 use crate::db::{self, Db, sql};
-use crate::{Page, Paged, Result, TenantId, limits};
+use crate::{Page, Paged, Result, TenantId};
 
 /// Creates a campus.
 #[instrument(skip_all, fields(%tenant))]
 pub async fn create_campus(db: &dyn Db, tenant: TenantId, name: &str) -> Result<campuses::Model> {
-    let insert = "INSERT INTO lastro.campuses AS r (tenant_id, name) VALUES ($1, $2) RETURNING r.*";
-    let statement = sql!(campuses::Entity => insert, tenant, limits::text("name", name)?);
-    db::write(db, statement).await?.one("campus")
+    db::rows::create::<campuses::Entity>(db, tenant, name, "campus").await
 }
 
 /// Renames a campus.

@@ -3,6 +3,7 @@
 use std::{borrow::Cow, fmt};
 
 use super::Unreachable;
+use crate::limits;
 
 /// How a send failed. The kind decides what happens to the delivery.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,14 +38,7 @@ impl Reason {
     ///
     /// On anything else, which in a `const` is a compile error.
     pub const fn new(code: &'static str) -> Self {
-        let bytes = code.as_bytes();
-        let mut valid = !bytes.is_empty() && bytes.len() <= 100;
-        let mut at = 0;
-        while at < bytes.len() {
-            valid &= matches!(bytes[at], b'a'..=b'z' | b'0'..=b'9' | b'_' | b'.' | b'-');
-            at += 1;
-        }
-        assert!(valid, "a failure's code is 1 to 100 characters of a-z 0-9 _ . -");
+        assert!(limits::is_code(code, 100), "a failure's code is 1 to 100 characters of a-z 0-9 _ . -");
         Self(Cow::Borrowed(code))
     }
 

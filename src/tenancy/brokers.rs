@@ -8,15 +8,14 @@ use super::{BrokerId, MembershipBrokerId, MembershipId, TenantId, links};
 use crate::access::{AccessProfileId, Actor};
 use crate::db::{self, Db, sql};
 use crate::period::NOW;
-use crate::{At, Page, Paged, Result, limits};
+use crate::{At, Page, Paged, Result};
 
 type Links = Paged<membership_brokers::Model, MembershipBrokerId>;
 
 /// Creates a broker.
 #[instrument(skip_all, fields(%tenant))]
 pub async fn create_broker(db: &dyn Db, tenant: TenantId, name: &str) -> Result<brokers::Model> {
-    let insert = "INSERT INTO lastro.brokers AS r (tenant_id, name) VALUES ($1, $2) RETURNING r.*";
-    db::write(db, sql!(brokers::Entity => insert, tenant, limits::text("name", name)?)).await?.one("broker")
+    db::rows::create::<brokers::Entity>(db, tenant, name, "broker").await
 }
 
 /// Renames a broker.

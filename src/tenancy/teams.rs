@@ -6,15 +6,14 @@ use tracing::instrument;
 use super::{MembershipId, MembershipTeamId, TeamId, TenantId, links};
 use crate::db::{self, Db, sql};
 use crate::period::NOW;
-use crate::{At, Page, Paged, Result, limits};
+use crate::{At, Page, Paged, Result};
 
 type Links = Paged<membership_teams::Model, MembershipTeamId>;
 
 /// Creates a team.
 #[instrument(skip_all, fields(%tenant))]
 pub async fn create_team(db: &dyn Db, tenant: TenantId, name: &str) -> Result<teams::Model> {
-    let insert = "INSERT INTO lastro.teams AS r (tenant_id, name) VALUES ($1, $2) RETURNING r.*";
-    db::write(db, sql!(teams::Entity => insert, tenant, limits::text("name", name)?)).await?.one("team")
+    db::rows::create::<teams::Entity>(db, tenant, name, "team").await
 }
 
 /// Renames a team.

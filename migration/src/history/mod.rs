@@ -12,7 +12,7 @@ use include_dir::{Dir, include_dir};
 use lastro_entity::declare::Schema;
 
 pub(crate) use files::{clean, list};
-pub use step::{SIDECAR_FILES, Script, Step};
+pub use step::{Script, Step};
 
 use crate::{Error, Result};
 

@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use lastro_entity::declare::SidecarFile;
+
 use super::statements::{self, Statement};
 use crate::digest::digest;
-
-/// The files that a step's `sql/` folder may hold, in the order in which they run.
-pub const SIDECAR_FILES: [&str; 5] =
-    ["procedures.sql", "foreign_keys.sql", "exclusions.sql", "triggers.sql", "policies.sql"];
 
 /// The files that a step's own folder may hold.
 const STEP_FILES: [&str; 3] = ["up.sql", "down.sql", "functions.sql"];
@@ -105,8 +103,10 @@ impl Step {
         let up = script(format!("steps/{name}/up.sql"))
             .ok_or_else(|| format!("steps/{name} has no up.sql; write one, or remove the folder"))??;
         let down = script(format!("steps/{name}/down.sql")).transpose()?;
-        let sidecar: Vec<Script> =
-            SIDECAR_FILES.iter().filter_map(|file| script(format!("sql/{name}/{file}"))).collect::<Result<_, _>>()?;
+        let sidecar: Vec<Script> = SidecarFile::ALL
+            .iter()
+            .filter_map(|file| script(format!("sql/{name}/{}", file.file_name())))
+            .collect::<Result<_, _>>()?;
         let functions = script(format!("steps/{name}/functions.sql")).transpose()?;
         let scripts = [&up].into_iter().chain(&sidecar).chain(&functions);
         let checksum = digest(scripts.flat_map(|script| [script.path(), script.sql().trim_end()]));
@@ -116,11 +116,12 @@ impl Step {
 
 /// Sorts files into steps, or says what is wrong with them.
 pub(super) fn assemble(files: &BTreeMap<String, String>) -> Result<Vec<Step>, String> {
+    let sidecar_files = SidecarFile::ALL.map(SidecarFile::file_name);
     let (mut steps, mut sidecars) = (Vec::new(), Vec::new());
     for path in files.keys().filter(|path| *path != super::files::SNAPSHOT) {
         let (folders, allowed, folder, file) = match path.split('/').collect::<Vec<_>>()[..] {
             ["steps", folder, file] => (&mut steps, &STEP_FILES[..], folder, file),
-            ["sql", folder, file] => (&mut sidecars, &SIDECAR_FILES[..], folder, file),
+            ["sql", folder, file] => (&mut sidecars, &sidecar_files[..], folder, file),
             _ => {
                 return Err(format!("{path} is in neither steps/NNNN_name/ nor sql/NNNN_name/"));
             }
